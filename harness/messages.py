@@ -24,6 +24,7 @@ class Entry(Message):
     browser: Annotated[str, Field(pattern=r"^[A-Za-z0-9/_-]{8,100}$")]
     agrees: bool | None = None
     consent: Short = ""  # The version that they were shown.
+    token: Short = ""  # The last one that this browser was given at this link.
 
 
 class Reply(Message):
@@ -46,9 +47,10 @@ class Submission(Signed):
 
 @dataclass(frozen=True)
 class Ending:
-    reason: Outcome | Literal["paused", "bad_link", "withdrawn"]
+    reason: Outcome | Literal["paused", "bad_link", "withdrawn", "took_part", "lost"]
     code: str = ""
     link: str = ""
+    next_phase: str = ""  # The link to a later phase that they may join.
 
 
 @dataclass(frozen=True)
@@ -59,3 +61,4 @@ class Standing:
     step: int = 0
     screens: dict[int, Screen] = field(default_factory=dict)  # Those newly released to them.
     ending: Ending | None = None
+    may_repeat: bool = False  # A backup has been restored since their last answer.

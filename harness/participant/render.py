@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from realtask.conditions.content import AnyBlock
+from realtask.conditions.content import AnyBlock, Text
 from realtask.harness.flow.questions import Question
 from realtask.harness.flow.screens import Panel, Screen
 from realtask.harness.messages import Ending
@@ -58,18 +58,21 @@ class Renderer:
         return {"form": form} | {key: value for key, value in sent.items() if value}
 
     def consent(self) -> dict[str, Any]:
-        consent = self.config.consent
+        consent, note = self.config.consent, self.config.wording.consent_note
+        panels = reading(consent) + ((Panel((Text(note),), "note"),) if note else ())
         form = self._macros.consent(consent.label, self.config.wording)
-        return {"stage": self.stage(consent.title, reading(consent)), "form": form}
+        return {"stage": self.stage(consent.title, panels), "form": form}
 
     def ending(self, ending: Ending) -> dict[str, Any]:
         wording = self.config.wording
         title = getattr(wording, f"{ending.reason}_title")
-        text = self._with_contact(getattr(wording, ending.reason))
-        is_turned_away = ending.reason in ("no_consent", "study_full") and not ending.code
-        if is_turned_away and self.config.recruitment.platform == "prolific":
+        text = getattr(wording, ending.reason)
+        # On Prolific, someone's clock runs until they submit a code or return their submission.
+        is_owed_nothing = not ending.code and ending.reason not in ("bad_link", "lost")
+        if is_owed_nothing and self.config.recruitment.platform == "prolific":
+            text = wording.paused_on_platform if ending.reason == "paused" else text
             text += f"\n{wording.return_submission}"
-        html = self._macros.ending(title, text, ending.code, ending.link, wording)
+        html = self._macros.ending(title, self._with_contact(text), ending, wording)
         return {"ending": html, "reason": ending.reason, "link": ending.link}
 
     def page(self, run_name: str, streamlit_tags: str) -> str:

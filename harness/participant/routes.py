@@ -153,6 +153,8 @@ class Routes:
     def _describe(self, standing: Standing) -> dict[str, Any]:
         renderer = self.renderer(standing.person.version) if standing.person else self.current
         reply: dict[str, Any] = {"step": standing.step}
+        if standing.may_repeat:
+            reply["notice"] = renderer.config.wording.restored
         if standing.screens:
             reply["screens"] = {n: renderer.screen(s) for n, s in standing.screens.items()}
         return reply | (renderer.ending(standing.ending) if standing.ending else {})

@@ -16,6 +16,10 @@ def fill(template: str, values: Mapping[str, object]) -> str:
 class Wording(Strict):
     agree: str = "I agree to take part"
     decline: str = "I do not agree"
+    consent_note: str = (
+        "If you withdraw, we keep only a scrambled form of your id, so that nobody can take part "
+        "twice, and the payment record of any bonus that was already issued."
+    )
     next: str = "Next"
     finish: str = "Finish"
     optional: str = "optional"
@@ -43,6 +47,19 @@ class Wording(Strict):
     study_full: str = "We have all the people we need. Thank you for your interest."
     paused_title: str = "This study is paused"
     paused: str = "We are not taking new people just now. Please try your link again later."
+    paused_on_platform: str = "We are not taking new people just now."
+    took_part_title: str = "You have already taken part"
+    took_part: str = "Each person can do this study only once. Thank you for your interest."
+    next_phase: str = "Take part in the next part"
+    restored: str = (
+        "Sorry: we had to go back to an earlier copy of the study's data, so you may see some "
+        "screens again."
+    )
+    lost_title: str = "We have lost your answers"
+    lost: str = (
+        "Sorry: we had to go back to a copy of the study's data from before you joined. This is "
+        "not your fault. Please contact {contact} about being paid for your time."
+    )
     bad_link_title: str = "This link is incomplete"
     bad_link: str = (
         "It does not carry a usable participant id or key. Please open the study again from the "
