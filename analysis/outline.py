@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+MOST_LEVELS = 30  # Of arms, and of designs.
+
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)

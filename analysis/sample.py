@@ -12,7 +12,7 @@ EXCLUDED = "excluded: "
 UNLISTED = "not listed in participants.csv"
 SIMULATED = "simulated, among real people"
 NO_ARM = "all"
-_NEVER_ANALYSED = "withdr|consent|preview"
+_NEVER_ANALYSED = "withdr|consent|preview|platform's list|returned on"
 
 
 @dataclass

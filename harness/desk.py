@@ -1,19 +1,21 @@
 """The one path by which anyone, real or simulated, enrols, answers and leaves."""
 
 import hashlib
+import math
 import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from threading import Lock
+from urllib.parse import urlencode
 
 from cachetools import TTLCache
 
 from realtask.harness.activity import Activity
 from realtask.harness.flow.allocation import Cell
 from realtask.harness.flow.questions import InvalidAnswer, Question
-from realtask.harness.flow.records import Answer, Mode, Participant
+from realtask.harness.flow.records import RESTORES, SKIPPED_WAIT, Answer, Mode, Participant
 from realtask.harness.flow.screens import Plan, Screen, pack, released, unpack
 from realtask.harness.messages import Ending, Entry, Reply, Standing
 from realtask.harness.recruitment import (
@@ -24,11 +26,15 @@ from realtask.harness.recruitment import (
     outcome_of,
     recruit_id,
     return_link,
+    study_id,
 )
+from realtask.harness.returning import History
 from realtask.harness.run import Run
 from realtask.harness.store.store import Erased, Recruit
-from realtask.harness.study.base import Arrival
+from realtask.harness.study.base import Arrival, Study
 
+PHASE = "phase"  # The link's parameter by which someone asks to join a later phase.
+WAIT_SLACK_MS = 100  # Browsers blur their clocks.
 PEOPLE_IN_MEMORY = 20_000
 MEMORY_S = 1800  # Frees those who left; anyone still at work is simply read again.
 
@@ -55,25 +61,24 @@ class Desk:
             raise BadToken
         return person
 
-    def enter(self, entry: Entry, is_local: bool) -> Standing:
+    def enter(self, entry: Entry, is_local: bool, is_closed: bool = False) -> Standing:
+        """`is_closed` turns real people away as a pause does. Those under way can still finish."""
         try:
             mode, identity = self._identify(entry, is_local)
         except BadLink:
             return Standing(ending=Ending("bad_link"))
         facts = self.store.facts()
         phase = self.run.study.phase(facts, mode)
-        records = [r for r in self.store.records_of(identity) if r.mode == mode]
-        # Someone under way when their phase closed may still finish it.
-        for person in sorted(records, key=lambda record: record.phase != phase.name):
-            if person.phase == phase.name or not (person.finished_at or person.lapsed):
-                return self.standing(person)
-        recruit = Recruit(identity, mode, phase.name)
-        if facts.get("paused") and mode != "preview":
+        recruit = Recruit(identity, mode, phase.name, study_id(entry.parameters))
+        history = History(self.store, recruit)
+        if known := self._come_back(history, entry, facts.get(RESTORES, [])):
+            return known
+        if (facts.get("paused") and mode != "preview") or (is_closed and mode in ("live", "pilot")):
             return Standing(ending=Ending("paused"))
         if entry.agrees is False:
             return self._turn_away(recruit, "no_consent")
         phase = self.run.study.current(phase, mode, self.store)
-        arrival = Arrival({}, self._allocation_seed(mode), phase, [r.id for r in records])
+        arrival = Arrival({}, self._allocation_seed(mode), phase, [r.id for r in history.records])
         if entry.agrees and entry.consent == self.config.consent.label:
             return self._enrol(recruit, arrival, entry.parameters.get("arm"))
         if mode != "preview" and self.run.study.can_fill_up():
@@ -143,6 +148,28 @@ class Desk:
     def _allocation_seed(self, mode: Mode) -> str:
         return mode if mode == "simulated" else self.run.key(f"allocation {mode}")
 
+    def _come_back(self, history: History, entry: Entry, restores: list[float]) -> Standing | None:
+        """Where someone stands who may not start afresh."""
+        if person := history.to_resume(self._idle_s):
+            return replace(self.standing(person), may_repeat=history.may_repeat(person, restores))
+        if refusal := history.refusal(bool(restores) and self._has_no_record(entry.token)):
+            return Standing(ending=refusal)
+        _, _, phase, platform_study = history.recruit
+        wants_open_phase = entry.agrees is not None or entry.parameters.get(PHASE) == phase
+        if wants_open_phase or not (person := history.last_finished()):
+            return None
+        # A platform that names its studies sends people to each phase by a link of its own.
+        link = "" if platform_study else f"?{urlencode(entry.parameters | {PHASE: phase})}"
+        return Standing(person, person.steps, ending=replace(self._finish(person), next_phase=link))
+
+    def _has_no_record(self, token: str) -> bool:
+        """Whether this is a true token, of a record that is not here."""
+        try:
+            self.store.participant(self.holder_of(token))
+        except (BadToken, Erased) as error:
+            return isinstance(error, Erased)
+        return False
+
     def _identify(self, entry: Entry, is_local: bool) -> tuple[Mode, str]:
         parameters = entry.parameters
         for keyed in ("preview", "pilot"):
@@ -156,7 +183,9 @@ class Desk:
             if parameters.get("arm") not in (None, *self.run.study.arms()):
                 raise BadLink
             return "preview", ANONYMOUS + entry.browser
-        if parameters.keys() == {"pilot"}:  # Handed out directly, not through the platform.
+        if parameters.keys() - {PHASE} == {
+            "pilot"
+        }:  # Handed out directly, not through the platform.
             return "pilot", ANONYMOUS + entry.browser
         identity = recruit_id(self.config.recruitment, parameters, entry.browser)
         return "pilot" if "pilot" in parameters else "live", identity
@@ -186,22 +215,24 @@ class Desk:
 
     def _turn_away(self, recruit: Recruit, outcome: Outcome) -> Standing:
         self.store.record(outcome, mode=recruit.mode)
-        return Standing(ending=self._ending(outcome, recruit.mode, recruit.recruit_id))
+        return Standing(
+            ending=self._ending(self.run.study, outcome, recruit.mode, recruit.recruit_id)
+        )
 
     def _finish(self, person: Participant) -> Ending:
         identity = self.store.recruit_ids(person.id).get(person.id)
         if identity is None:
             raise Erased(person.id)
-        return self._ending(outcome_of(self.run, person), person.mode, identity)
+        study = self.run.version(person.version)
+        return self._ending(study, outcome_of(self.run, person), person.mode, identity)
 
-    def _ending(self, outcome: Outcome, mode: Mode, identity: str) -> Ending:
+    def _ending(self, study: Study, outcome: Outcome, mode: Mode, identity: str) -> Ending:
         if mode in ("preview", "simulated"):
             return Ending(outcome, mode.upper())
-        settings, code = self.config.recruitment, completion_code(self.run, outcome)
+        settings, code = study.config.recruitment, completion_code(self.run, outcome, study)
         link = return_link(settings, outcome, code, identity)
         if outcome in ("finished", "failed_checks") or getattr(settings.codes, outcome):
             return Ending(outcome, code, link)
-        # Prolific would take a code that it does not know as a claim to be paid.
         return Ending(outcome, link="" if settings.platform == "prolific" else link)
 
     def _conclude(self, person: Participant, rules: Plan, log: Sequence[Answer]) -> tuple[int, str]:
@@ -229,10 +260,7 @@ class Desk:
         )
 
     def _remember(self, person: Participant, plan: Plan) -> tuple[Participant, Plan]:
-        # Only held screens are ever sent from here; the rest need just their questions.
-        rules = [
-            s if s.held else replace(s, panels=(), questions=_shared(s.questions)) for s in plan
-        ]
+        rules = [screen if screen.held else _rules_of(screen) for screen in plan]
         with self._active_lock:
             self._active[person.id] = person, rules
         return person, rules
@@ -246,9 +274,31 @@ def _checked(person: Participant, rules: Plan, reply: Reply) -> Answer:
     if reply.step >= len(rules):
         raise InvalidAnswer("the plan has no such step")
     screen = rules[reply.step]
-    what = (person.id, reply.step, screen.name, screen.facts, screen.accept(reply.values))
+    facts = screen.facts | {SKIPPED_WAIT: True} if _is_early(person, rules, reply) else screen.facts
+    what = (person.id, reply.step, screen.name, facts, screen.accept(reply.values))
     when = (reply.rt_ms, reply.away_ms, reply.opened_ms, reply.shown_at_ms, reply.resumed)
     return Answer._make((*what, *when, person.version, time.time()))
+
+
+def _is_early(person: Participant, rules: Plan, reply: Reply) -> bool:
+    """Whether the browser's clock, or ours, leaves no time for the waits so far."""
+    if not (wait := _wait_ms(rules[reply.step])):
+        return False
+    waits = sum(map(_wait_ms, rules[: reply.step + 1]))
+    spare = (
+        math.inf if person.mode == "simulated" else 1000 * (time.time() - person.started_at) - waits
+    )
+    return min(reply.rt_ms - wait, spare) < -WAIT_SLACK_MS
+
+
+def _wait_ms(screen: Screen) -> int:
+    return max((panel.wait_ms for panel in screen.panels), default=0)
+
+
+def _rules_of(screen: Screen) -> Screen:
+    """Only held screens are ever sent from memory. The rest need just their questions and waits."""
+    waits = tuple(replace(panel, blocks=()) for panel in screen.panels if panel.wait_ms)
+    return replace(screen, panels=waits, questions=_shared(screen.questions))
 
 
 @lru_cache(1024)

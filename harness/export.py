@@ -8,11 +8,20 @@ from typing import Any
 
 import pandas as pd
 
+from realtask.analysis.outline import Outline
 from realtask.analysis.preregistration import with_registration
 from realtask.analysis.tables import COLUMNS, Tables
 from realtask.harness.fielding.blinding import looks, record_look
+from realtask.harness.fielding.flags import Flags
 from realtask.harness.fielding.monitor import roster, turned_away
-from realtask.harness.flow.records import CONSENT_REVOKED, Event, Mode, Participant
+from realtask.harness.flow.records import (
+    CONSENT_REVOKED,
+    RESTORES,
+    UNRECORDED,
+    Event,
+    Mode,
+    Participant,
+)
 from realtask.harness.run import Run, open_run
 from realtask.harness.study.base import Log
 
@@ -30,9 +39,11 @@ def run_tables(folder: Path, db: str | None = None, pilot: bool = False) -> Tabl
 
 def tables_of(run: Run, *modes: Mode) -> Tables:
     study, store = run.study, run.store
+    facts = store.facts()
     with store.log(*modes) as (people, answers, events):
-        frames = study.tables(Log(people, answers, events, store.facts()))
-    participants = _participants(run, people, modes, events)
+        flags = Flags(people, facts.get(RESTORES, []))
+        frames = study.tables(Log(people, flags.watch(answers), events, facts))
+    participants = _participants(run, people, modes, events, flags)
     by_person = participants.set_index("participant")
     recruit_ids = store.recruit_ids()
     revoked = [person.id for person in people if person.excluded == CONSENT_REVOKED]
@@ -47,12 +58,18 @@ def tables_of(run: Run, *modes: Mode) -> Tables:
         frame.insert(0, "study", study.config.name)
     public = {name: frames.pop(name) for name in COLUMNS if name in frames}
     about = _about(run, people, modes[0])
-    tables = Tables(participants, **public, extra=frames, outline=study.outline(), about=about)
+    tables = Tables(
+        participants, **public, extra=frames, outline=_outline(run, people), about=about
+    )
     return with_registration(tables, run.folder)
 
 
 def _participants(
-    run: Run, people: Sequence[Participant], modes: Sequence[Mode], events: Sequence[Event]
+    run: Run,
+    people: Sequence[Participant],
+    modes: Sequence[Mode],
+    events: Sequence[Event],
+    flags: Flags,
 ) -> pd.DataFrame:
     status = pd.concat(roster(run, mode) for mode in modes).set_index("participant")["status"]
     unfinished = status[status != "finished"].to_dict()
@@ -69,6 +86,7 @@ def _participants(
             "excluded": person.excluded,
             "simulated": person.mode == "simulated",
             "late": person.lapsed and person.finished_at is not None,
+            "flags": flags.of(person.id),
             "failed_checks": person.failed_checks if person.finished_at else None,
             "started_at": _started_at(person),
             "duration_s": _duration(person),
@@ -79,6 +97,16 @@ def _participants(
         for person in people
     ]
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=COLUMNS["participants"])
+
+
+def _outline(run: Run, people: Sequence[Participant]) -> Outline:
+    """The latest version's, with any arm that it dropped after people had joined it."""
+    outline = run.study.outline()
+    arms = {arm.name: arm for arm in outline.arms}
+    for version, name in dict.fromkeys((p.version, p.arm) for p in reversed(people)):
+        if name not in arms:
+            arms |= {a.name: a for a in run.version(version).outline().arms if a.name == name}
+    return outline.model_copy(update={"arms": list(arms.values())})
 
 
 def _started_at(person: Participant) -> str | None:
@@ -109,7 +137,8 @@ def _without_own_id(frame: pd.DataFrame, recruit_ids: Mapping[str, str]) -> list
 
 
 def _about(run: Run, people: Sequence[Participant], mode: Mode) -> dict[str, Any]:
-    unrecorded = run.store.facts().get(f"submitted_without_record/{mode}")
+    counts = run.store.facts().items()  # One for each of the platform's studies.
+    unrecorded = sum(n for name, n in counts if name.startswith(f"{UNRECORDED}/{mode}"))
     note = f"Submitted on the platform, but with no record here: {unrecorded}."
     return {
         "pilot": mode == "pilot",

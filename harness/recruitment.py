@@ -9,6 +9,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from realtask.harness.errors import UserError
 from realtask.harness.flow.records import Participant
 from realtask.harness.run import Run
+from realtask.harness.study.base import Study
 from realtask.harness.study.config import Recruitment
 from realtask.harness.study.wording import fill
 
@@ -42,9 +43,19 @@ def recruit_id(settings: Recruitment, parameters: Mapping[str, str], browser: st
     return normal_id(given)
 
 
+def study_id(parameters: Mapping[str, str]) -> str:
+    """Prolific's id of the study that sent someone, if the link has a usable one."""
+    given = next((v.strip() for name, v in parameters.items() if name.lower() == "study_id"), "")
+    return normal_id(given) if _ID.fullmatch(given) else ""
+
+
+def is_prolific_id(identity: str) -> bool:
+    return bool(_PROLIFIC_ID.fullmatch(identity))
+
+
 def normal_id(given: str) -> str:
     """Prolific's ids are hexadecimal, so their case means nothing. Other panels' may."""
-    return given.lower() if _PROLIFIC_ID.fullmatch(given) else given
+    return given.lower() if is_prolific_id(given) else given
 
 
 def entry_query(settings: Recruitment) -> str:
@@ -79,8 +90,12 @@ def outcome_of(run: Run, finisher: Participant) -> Outcome:
     return "failed_checks" if finisher.failed_checks >= limit else "finished"
 
 
-def completion_code(run: Run, outcome: Outcome) -> str:
-    chosen: str | None = getattr(run.study.config.recruitment.codes, outcome)
+def completion_code(run: Run, outcome: Outcome, version: Study | None = None) -> str:
+    """Under the study's latest version, unless another is given. Empty if there is none."""
+    settings = (version or run.study).config.recruitment
+    chosen: str | None = getattr(settings.codes, outcome)
+    if settings.platform == "prolific":  # It knows only the codes that were copied from it.
+        return chosen or (outcome == "failed_checks" and settings.codes.finished) or ""
     # A leading letter keeps spreadsheets from reading it as a number.
     return chosen or "C" + run.key(f"code {outcome}")[:7].upper()
 

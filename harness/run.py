@@ -2,18 +2,21 @@
 
 import hmac
 import secrets
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
+from realtask.analysis.outputs import whole_file
 from realtask.harness.errors import UserError
+from realtask.harness.flow.records import Participant
 from realtask.harness.protocols.registry import study_class
-from realtask.harness.store.database import sqlite_url
+from realtask.harness.store.database import database_name, sqlite_url
+from realtask.harness.store.sqlite_file import LOG_FILE
 from realtask.harness.store.store import Store
 from realtask.harness.study.base import Sources, Study
-from realtask.harness.study.changes import changes
+from realtask.harness.study.changes import changes, clashes
 
-LOG_FILE = "run.sqlite"
 ADDRESS_FILE = "database.url"
 IMAGES_AT_ONCE = 100
 
@@ -23,9 +26,9 @@ class Run:
         self.store = store
         self.folder = folder
         self.version = cache(self._version)
-        facts = store.facts()
-        self._secret: bytes = facts["secret"].encode()
-        self.study = self.version(facts["version"])
+        self.key = store.key
+        self.name = self.key("name")[:8]  # Keeps two runs at one address apart in a browser.
+        self.study = self.version(store.facts()["version"])
 
     def _version(self, study_hash: str) -> Study:
         protocol, stored = self.store.version(study_hash)
@@ -33,9 +36,9 @@ class Run:
         vars(study)["hash"] = study_hash  # Its name stands, whatever a later release would compute.
         return study
 
-    def key(self, purpose: str) -> str:
-        """An unguessable value that every server of this run derives alike."""
-        return hmac.digest(self._secret, purpose.encode(), "sha256").hex()[:32]
+    def versions(self) -> list[Study]:
+        """Every version that was ever stored, oldest first."""
+        return [self.version(study_hash) for study_hash in self.store.version_hashes()]
 
     def is_key(self, purpose: str, given: str) -> bool:
         return hmac.compare_digest(self.key(purpose).encode(), given.encode(errors="replace"))
@@ -51,32 +54,43 @@ def _address(folder: Path, db: str | None) -> str:
             f"{folder} keeps its run in SQLite. Leave out --db, choose another --data folder, or "
             "move the run with `realtask backup` and `realtask restore --db`."
         )
-    remembered = folder / ADDRESS_FILE
-    return db or (remembered.read_text() if remembered.exists() else sqlite_url(folder / LOG_FILE))
+    if not (folder / ADDRESS_FILE).exists():
+        return db or sqlite_url(folder / LOG_FILE)
+    remembered = (folder / ADDRESS_FILE).read_text("utf-8")
+    if db and database_name(db) != database_name(remembered):
+        raise UserError(
+            f"{folder} belongs to the run in {database_name(remembered)}, but --db or REALTASK_DB "
+            f"names {database_name(db)}. Unset that, or choose another --data folder. If the run "
+            f"has moved, delete {folder / ADDRESS_FILE}."
+        )
+    return db or remembered
 
 
 def create_store(folder: Path, db: str | None) -> Store:
-    """The folder's store, made if need be. The folder remembers `db`, so it is given once."""
+    """The folder's store, made if need be."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    address = _address(folder, db)
-    private = folder / (ADDRESS_FILE if db else LOG_FILE)
-    if not db and not is_run(folder):
-        private.touch(mode=0o600)
-    store = Store(address)
+    return Store(_address(folder, db))
+
+
+def remember_address(folder: Path, db: str | None) -> None:
+    """So that later commands need only the folder."""
     if db:
-        private.touch(mode=0o600)
-        private.write_text(db)
-    return store
+        with whole_file(folder / ADDRESS_FILE, replace=True, private=True) as draft:
+            draft.write_text(db, "utf-8")
+
+
+def find_run(folder: Path, db: str | None = None) -> Run | None:
+    store = Store(_address(folder, db)) if db or is_run(folder) else None
+    return Run(store, folder) if store and "version" in store.facts() else None
 
 
 def open_run(folder: Path, db: str | None = None) -> Run:
-    store = Store(_address(folder, db)) if db or is_run(folder) else None
-    if store is None or "version" not in store.facts():
-        raise UserError(
-            f"There is no run in {'that database' if db else folder}. Give --data the folder that "
-            "`realtask serve` or `realtask simulate` used."
-        )
-    return Run(store, folder)
+    if run := find_run(folder, db):
+        return run
+    raise UserError(
+        f"There is no run in {'that database' if db else folder}. Give --data the folder that "
+        "`realtask serve` or `realtask simulate` used."
+    )
 
 
 def start_run(
@@ -88,15 +102,19 @@ def start_run(
     current = store.facts().get("version")
     changed: list[str] = []
     if current not in (None, study.hash):
-        stored = Run(store, folder).study
+        run = Run(store, folder)
+        stored = run.study
         changed = changes(stored, study)
-        if changed and store.participants("live", "pilot", "simulated"):
-            _allow_change(folder, stored, study, changed, new_version)
+        if changed and (people := store.participants("live", "pilot", "simulated")):
+            require_same_study(folder, stored, study)
+            _require_one_analysis(run, people, study)
+            _require_asking(folder, changed, new_version)
     if changed or not current:
         _store_images(store, sources)
         store.add_version(study.hash, study.config.protocol, study.model_dump_json())
         store.set_fact("version", study.hash)
         store.record("new version", f"{study.hash}: {_listed(changed) or 'first'}")
+    remember_address(folder, db)
     return Run(store, folder)
 
 
@@ -105,12 +123,25 @@ def _listed(changed: list[str]) -> str:
     return ", ".join(changed[:8]) + more
 
 
-def _allow_change(folder: Path, old: Study, new: Study, changed: list[str], asked: bool) -> None:
+def require_same_study(folder: Path, old: Study, new: Study) -> None:
     if (old.config.name, old.config.protocol) != (new.config.name, new.config.protocol):
         raise UserError(
             f"{folder} holds a run of '{old.config.name}', not '{new.config.name}'. "
             "Choose another --data folder."
         )
+
+
+def _require_one_analysis(run: Run, people: Sequence[Participant], new: Study) -> None:
+    """Pilots are analysed apart, so anything may change after one."""
+    used = {person.version for person in people if person.mode != "pilot"}
+    if problems := list(clashes([run.version(each).outline() for each in used], new.outline())):
+        raise UserError(
+            f"The people in {run.folder} could not be analysed together with new ones: "
+            f"{problems[0]} Undo that, or choose another --data folder."
+        )
+
+
+def _require_asking(folder: Path, changed: list[str], asked: bool) -> None:
     if not asked:
         raise UserError(
             f"The study has changed since people (real or simulated) took part in {folder}: "

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from realtask.harness.errors import UserError
+from realtask.harness.store.sqlite_file import LOG_FILE, SqliteFile
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 PARTICIPANT_APP = "realtask.harness.participant.app:create_app"
 CONSOLE_APP = "realtask.harness.console.app:create_app"
 BACKLOG = 4096
+STOP_S = 5
 STREAMLIT_OPTIONS = {
     "browser.gatherUsageStats": False,
     "client.showErrorDetails": "none",
@@ -87,7 +89,7 @@ def _address(listener: socket.socket) -> str:
 
 
 class Launch(NamedTuple):
-    study: str
+    study: str | None
     items: Path | None
     folder: Path
     db: str | None
@@ -110,19 +112,24 @@ def serve_study(
         servers.append(Server(CONSOLE_APP, console, launch.folder))
     _warm_up()
     # In a process of its own, so that what reading a study imports does not stay in memory.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent) as pool:
         addresses = (public_url or _address(listener), _address(console) if console else None)
         print(pool.submit(_prepare, launch, *addresses).result(), flush=True)
-    _supervise(servers)
+    try:
+        _supervise(servers)
+    finally:
+        # So that run.sqlite alone is the whole run, for whoever copies it.
+        SqliteFile(launch.folder / LOG_FILE).checkpoint(STOP_S)
 
 
 def _prepare(launch: Launch, address: str, console: str | None) -> str:
     """Store the study in its run, and return what to tell the researcher."""
     from realtask.harness.recruitment import check_secrets, links, reach_note
     from realtask.harness.run import start_run
-    from realtask.harness.study.load import load_with_sources
+    from realtask.harness.study.placeholders import unwritten_consent
+    from realtask.harness.study_meant import study_meant
 
-    study, sources = load_with_sources(launch.study, launch.items)
+    study, sources = study_meant(launch.study, launch.items, launch.folder, launch.db)
     check_secrets(study.config.recruitment)
     run = start_run(launch.folder, study, sources, launch.db, launch.new_version)
     run.store.set_fact("address", address)
@@ -134,6 +141,8 @@ def _prepare(launch: Launch, address: str, console: str | None) -> str:
         f"Preview:      {links(run, address)['preview']}",
         reach_note(address),
     ]
+    if problem := unwritten_consent(study.config):
+        lines.append(f"People on other machines can preview it, but not join. {problem}")
     if study.config.recruitment.platform != "open":
         lines.append("The platform fills in the participants' link. To try the study, use Preview.")
     return "\n".join(filter(None, lines))
@@ -146,6 +155,8 @@ def _supervise(servers: list[Server]) -> None:
         return process
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda *_: sys.exit())  # A closed terminal, without nohup.
     processes = [start(server) for server in servers]
     try:
         while True:
@@ -159,10 +170,12 @@ def _supervise(servers: list[Server]) -> None:
     finally:
         for process in processes:
             process.terminate()
+        for process in processes:
+            process.join(STOP_S)
 
 
 def _work(server: Server) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _end_with_parent()
     _allow_many_connections()
 
     def create() -> "ASGIApp":
@@ -207,8 +220,11 @@ def _allow_many_connections() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, min(most, 65_536)), most))
 
 
-def _exit_with_parent() -> None:
-    """A worker that outlived a killed server would hold the port against its restart."""
-    if parent := multiprocessing.parent_process():
+def _end_with_parent() -> None:
+    """A process that outlived a killed server would hold its port or its run against a restart."""
+
+    def watch(parent: BaseProcess) -> None:
         parent.join()
         os._exit(1)
+
+    threading.Thread(target=watch, args=(multiprocessing.parent_process(),), daemon=True).start()

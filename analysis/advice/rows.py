@@ -7,11 +7,11 @@ import pandas as pd
 
 from realtask.analysis.advice.measures import rating_name
 from realtask.analysis.errors import InputError
+from realtask.analysis.outline import MOST_LEVELS
 from realtask.analysis.reader import numbers
 from realtask.analysis.sample import NO_ARM, Sample
 
 ANSWERS = ["truth", "ai", "first_answer", "answer"]
-MOST_LEVELS = 30
 
 
 @dataclass

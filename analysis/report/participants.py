@@ -18,6 +18,11 @@ _NOT_IN_TABLES = {
     "study_full": (_VISITS, "came when the study was full"),
     "withdrew": (_PEOPLE, "withdrew"),
     "erased": (_PEOPLE, "had their data erased"),
+    "lost": (_PEOPLE, "lost their answers when an older backup was restored"),
+}
+_FLAGS = {
+    "skipped_wait": "answered before a wait for the advice was over",
+    "resumed_after_restore": "may have seen some screens twice after a backup was restored",
 }
 
 
@@ -83,6 +88,12 @@ def participants_section(
     ]
     if "late" in people and (late := (people.late.fillna(False) & sample.analysed).sum()):
         notes.append(f"{apa.people(late)} finished after their slot had expired, and are kept.")
+    if "flags" in people:
+        flags = people["flags"][sample.analysed].fillna("").str.split().explode().value_counts()
+        notes += [
+            f"{apa.people(n)} {_FLAGS.get(flag, 'had a flag')} ({flag}), and are kept."
+            for flag, n in flags.items()
+        ]
     return Section("Participants", [*blocks, *([Bullets(notes)] if notes else [])])
 
 

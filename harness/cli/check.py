@@ -3,12 +3,13 @@
 from realtask.harness.cli.options import Items, StudyName
 
 
-def check(study: StudyName = "nutrition", items: Items = None) -> None:
+def check(study: StudyName = None, items: Items = None) -> None:
     """List every problem in a study, its items and its designs."""
     from realtask.harness.flow.screens import Panel
     from realtask.harness.participant.render import Renderer
     from realtask.harness.study.checks import Inspectable
     from realtask.harness.study.load import load_with_sources
+    from realtask.harness.study.placeholders import unwritten_consent
 
     loaded, sources = load_with_sources(study, items)
     outline = loaded.outline()
@@ -18,6 +19,8 @@ def check(study: StudyName = "nutrition", items: Items = None) -> None:
             renderer.stage("", (Panel((block,)),))
         for caution in loaded.cautions():
             print(f"Note: {caution}")
+    if problem := unwritten_consent(loaded.config):
+        print(f"Note: only this machine can join for now. {problem}")
     counts = {"arm": len(loaded.arms()), "item": outline.items, "image": len(sources.images)}
     held = ", ".join(f"{n:,} {what}{'s' * (n > 1)}" for what, n in counts.items() if n)
     print(f"No problems in '{loaded.config.name}' ({held}).")

@@ -9,14 +9,6 @@ from realtask.harness.cli.options import DEFAULT_DATA, Data, Db, Pilot
 from realtask.harness.errors import UserError
 
 
-def _new_file(path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        path.touch(mode=0o600, exist_ok=False)
-    except FileExistsError:
-        raise UserError(f"{path} already exists. Give --out a new name.") from None
-
-
 def bonuses(
     data: Data = DEFAULT_DATA,
     out: Annotated[Path, typer.Option(metavar="FILE")] = Path("bonuses.csv"),
@@ -27,29 +19,37 @@ def bonuses(
     pilot: Pilot = False,
 ) -> None:
     """Write the bonuses not yet handed out, as Prolific's bulk file."""
-    from realtask.harness.fielding.bonuses import batches, new_batch, repeat_warning, summary
+    from contextlib import ExitStack
+
+    from realtask.analysis.outputs import flush_to_disk, whole_file
+    from realtask.harness.fielding.bonuses import MAY_REPEAT, Owed, owed, summary
     from realtask.harness.run import open_run
+    from realtask.harness.store.batches import add_batches, stored_batches
 
     run = open_run(data, db)
-    if again and again not in batches(run):
-        raise UserError(
-            f"There is no batch '{again}'. Batches: {', '.join(batches(run)) or 'none'}."
-        )
-    _new_file(out)  # Before anyone is marked as handed out.
-    name = None
-    try:
-        name = again or new_batch(run, "pilot" if pilot else "live")
-    finally:
-        if name is None:
-            out.unlink()
-    if name is None:
-        print(f"Nobody is owed a bonus. Earlier batches: {', '.join(batches(run)) or 'none'}.")
-        return
-    lines = batches(run)[name]
-    out.write_text(lines, "utf-8", newline="\n")
-    print(f"Wrote batch {name} ({summary(lines)}) to {out}. Pay it once only.")
-    if warning := repeat_warning(run, "pilot" if pilot else "live"):
-        print(warning)
+    earlier = stored_batches(run.store)
+    listed = f"Earlier batches: {', '.join(earlier) or 'none'}."
+    if again and again not in earlier:
+        raise UserError(f"There is no batch '{again}'. {listed}")
+    new = Owed({}, 0) if again else owed(run, "pilot" if pilot else "live")
+    batches = [earlier[again]] if again else list(new.batches)
+    numbered = [out.with_stem(f"{out.stem}-{n + 1}") for n in range(len(batches))]
+    files = dict(zip(batches, numbered if len(batches) > 1 else [out], strict=False))
+    # A file gets its name only once its people are marked, and they only once it is on disk.
+    with ExitStack() as drafts:
+        for batch, path in files.items():
+            draft = drafts.enter_context(whole_file(path, private=True))
+            draft.write_text(batch.lines, "utf-8", newline="\n")
+            flush_to_disk(draft)
+        add_batches(run.store, new.batches)
+    for batch, path in files.items():
+        print(f"Wrote batch {batch.name} ({summary(batch)}) to {path}. Pay it once only.")
+        if batch.may_repeat:
+            print(f"  {MAY_REPEAT}")
+    if not files:
+        print(f"Nobody is owed a bonus. {listed}")
+    if new.note:
+        print(new.note)
 
 
 def reconcile(
@@ -60,14 +60,17 @@ def reconcile(
     pilot: Pilot = False,
 ) -> None:
     """Check Prolific's export against the log, and join its demographics."""
+    from contextlib import nullcontext
+
+    from realtask.analysis.outputs import whole_file
     from realtask.analysis.tables import write_csv
     from realtask.harness.fielding.reconcile import reconcile as compare
     from realtask.harness.run import open_run
 
-    found = compare(open_run(data, db), file, "pilot" if pilot else "live")
-    if out:
-        _new_file(out)
-        write_csv(found, out)
+    with whole_file(out, private=True) if out else nullcontext() as draft:
+        found = compare(open_run(data, db), file, "pilot" if pilot else "live")
+        if draft:
+            write_csv(found, draft)
     problems = found[found["finding"] != ""]
     for row in problems.itertuples():
         print(f"{row.recruit_id}  {row.platform_status or '-'}  {row.finding}")
@@ -79,7 +82,7 @@ def erase(
     data: Data = DEFAULT_DATA,
     db: Db = None,
 ) -> None:
-    """Remove one person's data for good, leaving only a count."""
+    """Remove one person's data for good. They cannot join again."""
     from realtask.harness.fielding.erasure import erase_person
     from realtask.harness.run import open_run
 
@@ -94,9 +97,7 @@ def backup(
     from realtask.harness.run import open_run
     from realtask.harness.store.copy import back_up
 
-    run = open_run(data, db)
-    _new_file(out)
-    back_up(run.store, out)
+    back_up(open_run(data, db).store, out)
     print(f"Backed up to {out}. It holds recruitment ids and the run's keys: keep it private.")
 
 
@@ -106,9 +107,12 @@ def restore(
     db: Db = None,
 ) -> None:
     """Put a backup into a new data folder or an empty database."""
-    from realtask.harness.run import create_store
-    from realtask.harness.store.copy import copy_run, opened_backup
+    from contextlib import closing
 
-    with opened_backup(file) as source:
-        copy_run(source, create_store(data, db))
-    print(f"Restored {file} into {data}.")
+    from realtask.harness.run import create_store, remember_address
+    from realtask.harness.store import copy
+
+    with copy.opened_backup(file) as source, closing(create_store(data, db)) as target:
+        copy.restore(source, target)
+    remember_address(data, db)
+    print(f"Restored {file} into {data}. Repeat any erasure or exclusion made since that backup.")

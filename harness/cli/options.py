@@ -8,20 +8,12 @@ import typer
 DEFAULT_DATA = Path("realtask-data")
 
 
-def _own_study_first(context: typer.Context, study: str) -> str:
-    """Inside a study's folder, a bare command means that study."""
-    source = context.get_parameter_source("study")
-    is_unnamed = source is not None and source.name == "DEFAULT"
-    return "study.toml" if is_unnamed and Path("study.toml").is_file() else study
-
-
 StudyName = Annotated[
-    str,
+    str | None,
     typer.Argument(
         metavar="STUDY",
         help="A built-in name, a study file or its folder.",
-        show_default="./study.toml, or else nutrition",
-        callback=_own_study_first,
+        show_default="the run's own, or ./study.toml, or else nutrition",
     ),
 ]
 Data = Annotated[Path, typer.Option(metavar="DIR", help="Where the run lives.")]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def power(
-    study: StudyName = "nutrition",
+    study: StudyName = None,
     people: Annotated[
         str | None,
         typer.Option(help="A population of the study file, or null. By default its first."),
@@ -55,7 +55,7 @@ def power(
         raise UserError("--figure draws the curve over sample sizes. Leave out -n.")
     if figure and figure.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UserError(f"The figure's name must end in .png, .svg or .pdf, unlike {figure.name}.")
-    outline, notes = outline_to_plan(study, items), list[str]()
+    outline, notes = outline_to_plan(study, items, pilot), list[str]()
     if pilot:
         outline, notes = with_pilot(outline, pilot_tables(pilot))
     population = PILOT if pilot else people or usual_population(outline)

@@ -10,7 +10,7 @@ from realtask.harness.errors import UserError
 
 
 def preregister(
-    study: StudyName = "nutrition",
+    study: StudyName = None,
     out: Annotated[Path, typer.Option(help="The Markdown file.")] = Path("preregistration.md"),
     n: Annotated[
         int | None,

@@ -8,7 +8,7 @@ from realtask.harness.cli.options import DEFAULT_DATA, Data, Db, Items, NewVersi
 
 
 def serve(
-    study: StudyName = "nutrition",
+    study: StudyName = None,
     data: Data = DEFAULT_DATA,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8501,

@@ -11,7 +11,7 @@ PROXY_TARGET_SIZE = 20  # The paper's sample. Each person's search fits thousand
 
 
 def simulate(
-    study: StudyName = "nutrition",
+    study: StudyName = None,
     n: Annotated[
         int | None,
         typer.Option(
@@ -47,10 +47,12 @@ def simulate(
     from realtask.harness.errors import UserError
     from realtask.harness.protocols.crowd.config import CrowdConfig
     from realtask.harness.protocols.crowd.phases import progress as phase_progress
-    from realtask.harness.run import start_run
-    from realtask.harness.study.load import load_with_sources
+    from realtask.harness.run import find_run, require_same_study, start_run
+    from realtask.harness.study_meant import study_meant
 
-    loaded, sources = load_with_sources(study, items)
+    loaded, sources = study_meant(study, items, data, db)
+    if not url and (held := find_run(data, db)):
+        require_same_study(data, held.study, loaded)  # It may be being served, and still empty.
     n = n or (PROXY_TARGET_SIZE if loaded.config.protocol == "proxy_target" else USUAL_SIZE)
     known = list(dict.fromkeys([*loaded.populations(), "null"]))
     crowd = simulation.Crowd(n, people or known[0], seed)

@@ -1,17 +1,39 @@
-"""Works out bonuses, and remembers which have been handed out so that none is paid twice."""
+"""Works out bonuses, and puts each in one batch only, so that none is paid twice."""
 
 import secrets
-import time
 from collections import defaultdict
 from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
 from realtask.harness.errors import UserError
 from realtask.harness.export import tables_of
-from realtask.harness.flow.records import CONSENT_REVOKED, Event, Mode
-from realtask.harness.recruitment import ANONYMOUS, outcome_of
+from realtask.harness.fielding.submissions import is_claimed, stored_statuses
+from realtask.harness.flow.records import CONSENT_REVOKED, RESTORES, Mode, Participant
+from realtask.harness.recruitment import ANONYMOUS, is_prolific_id, outcome_of
 from realtask.harness.run import Run
+from realtask.harness.store.batches import BONUS, Batch
 from realtask.harness.study.config import Bonus
+
+MOST_LINES = 200  # Prolific's advice for one batch.
+MAY_REPEAT = (
+    "These people joined before a backup was restored, so a batch that the backup lacks may hold "
+    "them. Check the platform's record of bonuses before you pay."
+)
+
+
+class Owed(NamedTuple):
+    """Batches that are not yet stored, with the records in each, and how many people must wait."""
+
+    batches: dict[Batch, list[str]]
+    held_back: int
+
+    @property
+    def note(self) -> str:
+        return bool(self.held_back) * (
+            f"Finishers held back, since the platform has not confirmed their submission: "
+            f"{self.held_back}. Reconcile its latest export to see why."
+        )
 
 
 def bonus_for(rule: Bonus, correct: int) -> Decimal:
@@ -20,17 +42,15 @@ def bonus_for(rule: Bonus, correct: int) -> Decimal:
     return capped.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
-def owed(run: Run, mode: Mode) -> dict[str, Decimal]:
-    """Bonuses not yet in any batch, by pseudonym, under the rule that each person took part on."""
-    batched = {event.participant for event in run.store.events("bonus")}
-    identities = run.store.recruit_ids()
+def _earned(run: Run, mode: Mode) -> dict[Participant, Decimal]:
+    """Bonuses not yet in any batch, under the rule that each person took part on."""
+    batched = {event.participant for event in run.store.events(BONUS)}
     waiting = [
         (person, rule)
         for person in run.store.participants(mode)
         if person.finished_at
         and person.id not in batched
         and person.excluded != CONSENT_REVOKED
-        and not identities.get(person.id, ANONYMOUS).startswith(ANONYMOUS)
         and outcome_of(run, person) == "finished"
         and (rule := run.version(person.version).config.bonus)
     ]
@@ -38,51 +58,48 @@ def owed(run: Run, mode: Mode) -> dict[str, Decimal]:
     if any(rule.per_correct for _, rule in waiting):
         scored = tables_of(run, mode).trials.dropna(subset="position")
         correct = scored.groupby("participant")["correct"].sum().to_dict()
-    amounts = {p.id: bonus_for(rule, int(correct.get(p.id, 0))) for p, rule in waiting}
+    amounts = {p: bonus_for(rule, int(correct.get(p.id, 0))) for p, rule in waiting}
     return {person: amount for person, amount in amounts.items() if amount}
 
 
-def new_batch(run: Run, mode: Mode) -> str | None:
-    """Put everything owed into a batch, and return its name."""
-    amounts = owed(run, mode)
-    if not amounts and run.study.config.bonus is None:
+def owed(run: Run, mode: Mode) -> Owed:
+    """A batch for each of the platform's studies, since one stray id would fail a whole batch."""
+    if not any(version.config.bonus for version in run.versions()):
         raise UserError("The study file has no [bonus] table, so nobody is owed one.")
-    name = f"{mode}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-    # One key for each person: of two batches made at once, only one can hold them.
-    run.store.add_events(
-        [
-            Event(person, "bonus", "", {"batch": name, "amount": str(amount)}, time.time())
-            for person, amount in amounts.items()
-        ]
+    earned, recruits = _earned(run, mode), run.store.recruits(mode)
+    statuses = stored_statuses(run.store, recruits)
+    restored_at = max(run.store.facts().get(RESTORES, []), default=0)
+    groups: dict[tuple[str, bool], dict[str, list[Participant]]] = {}
+    held_back = 0
+    for person in earned:
+        recruit = recruits.get(person.id)
+        if recruit is None or recruit.recruit_id.startswith(ANONYMOUS):
+            continue
+        if statuses:
+            is_confirmed = person.id in statuses and is_claimed(statuses[person.id].status)
+        else:
+            platform = run.version(person.version).config.recruitment.platform
+            is_confirmed = platform != "prolific" or is_prolific_id(recruit.recruit_id)
+        if is_confirmed:
+            key = (recruit.study_id, person.started_at < restored_at)
+            groups.setdefault(key, defaultdict(list))[recruit.recruit_id].append(person)
+        held_back += not is_confirmed
+
+    batches: dict[Batch, list[str]] = {}
+    for (study_id, may_repeat), records in sorted(groups.items()):
+        everyone = sorted(records)
+        for start in range(0, len(everyone), MOST_LINES):
+            some = everyone[start : start + MOST_LINES]
+            lines = "".join(f"{who},{sum(earned[p] for p in records[who])}\n" for who in some)
+            name = f"{mode}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+            members = [person.id for who in some for person in records[who]]
+            batches[Batch(name, mode, study_id, lines, may_repeat)] = members
+    return Owed(batches, held_back)
+
+
+def summary(batch: Batch) -> str:
+    amounts = [Decimal(line.rpartition(",")[2]) for line in batch.lines.splitlines()]
+    people = f"{len(amounts)} {'person' if len(amounts) == 1 else 'people'}"
+    return f"{sum(amounts)} in all, to {people}" + f", of study {batch.study_id}" * bool(
+        batch.study_id
     )
-    if name not in batches(run):
-        return None
-    run.store.record("bonus batch", name, mode)
-    return name
-
-
-def batches(run: Run) -> dict[str, str]:
-    """Each batch as Prolific's bulk file: one `id,amount` line a person, with no header."""
-    identities = run.store.recruit_ids()
-    totals: dict[str, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
-    for event in run.store.events("bonus"):
-        totals[event.data["batch"]][identities[event.participant]] += Decimal(event.data["amount"])
-    return {
-        name: "".join(f"{identity},{amount}\n" for identity, amount in sorted(lines.items()))
-        for name, lines in sorted(totals.items())
-    }
-
-
-def summary(lines: str) -> str:
-    amounts = [Decimal(line.rpartition(",")[2]) for line in lines.splitlines()]
-    return f"{sum(amounts)} in all, to {len(amounts)} {'person' if len(amounts) == 1 else 'people'}"
-
-
-def repeat_warning(run: Run, mode: Mode) -> str:
-    """Erasure forgets that someone was paid, so one who then joined again could be paid twice."""
-    audit = [entry for entry in run.store.audit() if entry.mode == mode]
-    batched = [entry.stored_at for entry in audit if entry.action == "bonus batch"]
-    erasures = [entry.stored_at for entry in audit if entry.action in ("withdrew", "erased")]
-    if len(batched) < 2 or not any(batched[0] < at < batched[-1] for at in erasures):
-        return ""
-    return "Someone was erased after an earlier batch. Check that no id here is in an earlier file."

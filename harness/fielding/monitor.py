@@ -1,6 +1,5 @@
 """How collection is going. Nothing here reveals an outcome."""
 
-import time
 from collections import Counter
 
 import pandas as pd
@@ -16,13 +15,13 @@ _COLUMNS = [
 
 
 def roster(run: Run, mode: Mode) -> pd.DataFrame:
-    """A row for each person. Someone is `abandoned` after too long without an answer."""
-    cutoff = time.time() - run.study.config.recruitment.idle_minutes * 60
+    """A row for each person. Someone is `abandoned` while they are idle."""
+    idle = run.store.idle(mode, run.study.config.recruitment.idle_minutes * 60)
     last_answers = run.store.last_answers(mode)
     rows = []
     for person in run.store.participants(mode):
-        step, screen, seen_at = last_answers.get(person.id, (-1, "consent", person.started_at))
-        status, minutes, failed = "in_progress" if seen_at > cutoff else "abandoned", None, None
+        step, screen = last_answers.get(person.id, (-1, "consent"))
+        status, minutes, failed = "abandoned" if person.id in idle else "in_progress", None, None
         if person.finished_at:
             status, step, screen = "finished", person.steps - 1, ""
             minutes, failed = (person.finished_at - person.started_at) / 60, person.failed_checks
@@ -37,7 +36,8 @@ def roster(run: Run, mode: Mode) -> pd.DataFrame:
 def turned_away(run: Run, mode: Mode) -> dict[str, int]:
     """Counts of those who left no record. The first two count visits, not people."""
     counts = Counter(entry.action for entry in run.store.audit() if entry.mode == mode)
-    return {action: counts[action] for action in ("no_consent", "study_full", "withdrew", "erased")}
+    actions = ("no_consent", "study_full", "withdrew", "erased", "lost")
+    return {action: counts[action] for action in actions}
 
 
 def cell_counts(people: pd.DataFrame, by: list[str]) -> pd.DataFrame:

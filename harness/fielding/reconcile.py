@@ -1,91 +1,163 @@
-"""Checks Prolific's export against the log, and joins its demographics under our pseudonyms."""
+"""Checks Prolific's export against the log. Its statuses then decide who is paid and analysed."""
 
-import re
 import time
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from realtask.analysis.reader import cell_error, ids, name_key, read_table
+from realtask.harness.errors import UserError
 from realtask.harness.fielding.monitor import roster
-from realtask.harness.flow.records import CONSENT_REVOKED, Event, Mode
-from realtask.harness.recruitment import ANONYMOUS, completion_code, normal_id
-from realtask.harness.run import Run
-
-ID, STATUS, CODE = "Participant id", "Status", "Completion code"
-COLUMNS = ["recruit_id", "participant", "platform_status", "status", "finding"]
-REVOKED = "CONSENT_REVOKED"
-_NO_VALUE = {REVOKED, "DATA_EXPIRED", ""}
-_CLAIMED = {"approved", "awaitingreview", "partiallyapproved"}
-# Columns that are about the submission, or that could tie a pseudonym back to a person.
-_NOT_DEMOGRAPHIC = re.compile(
-    r"^status$|(^|[ _])(id|pid|at|url|ip|e-?mail|name|code|time taken|approvals)$", re.IGNORECASE
+from realtask.harness.fielding.submissions import (
+    PLATFORM_STATUS,
+    Status,
+    Submission,
+    is_claimed,
+    read_submissions,
+    stored_statuses,
 )
+from realtask.harness.flow.records import CONSENT_REVOKED, UNRECORDED, Event, Mode, Participant
+from realtask.harness.recruitment import ANONYMOUS, completion_code, outcome_of
+from realtask.harness.run import Run
+from realtask.harness.store.store import Erased, Recruit
+
+COLUMNS = ["recruit_id", "participant", "platform_status", "status", "finding"]
+NOT_LISTED = "not on the platform's list"
+# Why a finisher is left out, by their status. Being timed out says nothing against their answers.
+EXCLUSIONS = {
+    "": NOT_LISTED,
+    "REJECTED": "rejected on the platform",
+    "RETURNED": "returned on the platform",
+    "SCREENED OUT": "screened out on the platform",
+}
+_UNDECIDED = ("RESERVED", "ACTIVE", "AWAITING REVIEW")
+_DECIDED = ("APPROVED", "PARTIALLY APPROVED", "REJECTED")
+_NO_RECORD = {
+    None: "Submitted, but we have no record. Not analysed.",
+    "withdrew": "Submitted, but withdrew here. Not analysed.",
+    "erased": "Submitted, but their data were erased. Not analysed.",
+    "lost": "Their answers were lost when a backup was restored. Consider paying.",
+}
 
 
 def reconcile(run: Run, export: Path, mode: Mode) -> pd.DataFrame:
     """A row for each person known to either side. `finding` is empty where the two agree."""
-    table = read_table(export, expect=[ID, STATUS])
-    if (ids(table[ID]) == "").any():
-        raise cell_error(table[ID], "", "names nobody. Fill it in, or remove the row.")
-    identities = run.store.recruit_ids()
-    ours = {identities[row["participant"]]: row for row in roster(run, mode).to_dict("records")}
-    theirs = [(normal_id(row[ID]), row) for row in table.to_dict("records")]
-    code_column = next((name for name in table if name_key(name) == name_key(CODE)), "")
+    theirs, recruits = read_submissions(export), run.store.recruits(mode)
+    phase, study_id = _covered(run, export, mode, recruits.values(), theirs)
+    ours = {
+        recruit.recruit_id: person
+        for person, recruit in recruits.items()
+        if recruit.phase == phase and not recruit.recruit_id.startswith(ANONYMOUS)
+    }
+    people = {person.id: person for person in run.store.participants(mode)}
+    progress = roster(run, mode).set_index("participant").to_dict("index")
+    earlier = stored_statuses(run.store, people)
 
-    rows, events = [], []
-    for identity, row in theirs:
-        record = ours.get(identity, {})
-        person, finding = record.get("participant", ""), _finding(run, row, code_column, record)
-        rows.append((identity, person, row[STATUS], record.get("status", "no record"), finding))
-        if person:
-            facts = _demographics(row, identity)
-            events.append(Event(person, "demographics", "", facts, time.time()))
-        if person and REVOKED in row.values() and record["excluded"] != CONSENT_REVOKED:
-            run.store.exclude(person, CONSENT_REVOKED)
-    listed = {identity for identity, _ in theirs}
-    for identity, record in ours.items():
-        if identity not in listed and not identity.startswith(ANONYMOUS):
-            finding = "Finished, but not in the export." if record["status"] == "finished" else ""
-            rows.append((identity, record["participant"], "", record["status"], finding))
+    rows, events, unrecorded = [], [], 0
+    for identity in theirs | ours:
+        submission, name = theirs.get(identity), ours.get(identity, "")
+        if name in people and name in progress:
+            person, before = people[name], earlier.get(name, Status("", ""))
+            now = _apply(run, person, submission, before)
+            events.append(Event(name, PLATFORM_STATUS, "", now._asdict(), time.time()))
+            if submission:
+                shared = {} if now.excluded == CONSENT_REVOKED else submission.demographics
+                events.append(Event(name, "demographics", "", shared, time.time()))
+            if submission or not now.status:  # Or else another of the run's exports lists them.
+                finding = _finding(run, person, progress[name], submission, now)
+                rows.append((identity, name, now.status, progress[name]["status"], finding))
+        elif submission:
+            left = {each.reason for each in run.store.leavings(identity) if each.mode == mode}
+            reason = min(left, default=None)
+            is_news = is_claimed(submission.status) or reason == "lost"
+            rows.append(
+                (identity, "", submission.status, "no record", _NO_RECORD[reason] * is_news)
+            )
+            unrecorded += is_claimed(submission.status) and not left
     run.store.add_events(events, replace=True)
-    unrecorded = sum(_is_claimed(row) and identity not in ours for identity, row in theirs)
-    run.store.set_fact(f"submitted_without_record/{mode}", unrecorded)
+    run.store.set_fact(f"{UNRECORDED}/{mode}/{study_id}".rstrip("/"), unrecorded)
     return pd.DataFrame(rows, columns=COLUMNS).sort_values(
         "finding", ascending=False, kind="stable", ignore_index=True
     )
 
 
-def _is_claimed(row: Mapping[str, str]) -> bool:
-    return name_key(row[STATUS]).replace("-", "") in _CLAIMED
+def _covered(
+    run: Run, export: Path, mode: Mode, recruits: Collection[Recruit], listed: Collection[str]
+) -> tuple[str, str]:
+    """The phase and platform's study whose people are most nearly those of the export."""
+    groups: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for recruit in recruits:
+        groups[recruit.phase, recruit.study_id].add(recruit.recruit_id)
+    overlap = {key: len(ids & {*listed}) / len(ids | {*listed}) for key, ids in groups.items()}
+    other: Mode = "pilot" if mode == "live" else "live"
+    here = {recruit.recruit_id for recruit in recruits} & {*listed}
+    there = {recruit.recruit_id for recruit in run.store.recruits(other).values()} & {*listed}
+    if len(there) > len(here):
+        fix = (
+            "Add --pilot, or show the pilot"
+            if other == "pilot"
+            else "Leave out --pilot, or show real people"
+        )
+        whose = "the pilot" if other == "pilot" else "the real sample"
+        raise UserError(f"{export.name} lists the people of {whose}. {fix} in the console.")
+    if not here:
+        raise UserError(f"Nobody in {export.name} is in this run. Check which study it is of.")
+    return max(overlap, key=overlap.__getitem__)
 
 
-def _finding(run: Run, row: Mapping[str, str], code_column: str, record: Mapping[str, Any]) -> str:
-    is_claimed = _is_claimed(row)
-    if not record:
-        return "Submitted, but we have no record. Not analysed." if is_claimed else ""
-    if REVOKED in row.values():
+def _apply(run: Run, person: Participant, submission: Submission | None, before: Status) -> Status:
+    """Exclude or include someone if the platform's word has changed, and return that word."""
+    status = submission.status if submission else before.status
+    if status in _UNDECIDED and before.status in _DECIDED:
+        status = before.status  # This export is older than the last.
+    reason = EXCLUSIONS.get(status, "") if person.finished_at else ""
+    # An older export, which does not yet show that consent was revoked, must not undo it.
+    is_still_revoked = person.excluded == CONSENT_REVOKED and not (
+        submission and submission.replaces_revoked
+    )
+    if is_still_revoked or (submission and submission.is_revoked):
+        reason = CONSENT_REVOKED
+    is_ours_to_change = person.excluded in ("", before.excluded) and reason != before.excluded
+    if is_ours_to_change or CONSENT_REVOKED in (reason, person.excluded):
+        with suppress(Erased):
+            run.store.exclude(person.id, reason or _own_reason(run, person), by_platform=True)
+    return Status(status, reason)
+
+
+def _own_reason(run: Run, person: Participant) -> str:
+    """What the study's rules say of someone whom the platform no longer keeps out."""
+    if not person.finished_at:
+        return ""
+    rules = run.version(person.version).config.exclusions
+    minutes = sum(answer.rt_ms for answer in run.store.answers_of(person.id)) / 60_000
+    return rules.reason(person.failed_checks, minutes)
+
+
+def _finding(
+    run: Run,
+    person: Participant,
+    progress: Mapping[str, Any],
+    submission: Submission | None,
+    now: Status,
+) -> str:
+    if now.excluded == CONSENT_REVOKED:
         return "Revoked consent, so now excluded. Erase them if your ethics approval says so."
-    if record["status"] != "finished":
-        stopped = f"'{record['last_screen']}' ({record['answered']} of {record['screens']} screens)"
-        return f"Submitted, but stopped after {stopped}. Not analysed." if is_claimed else ""
-    if record["failed_checks"] >= run.study.config.recruitment.reject_failed_checks:
-        return f"Failed {record['failed_checks']:.0f} attention checks."
-    if not is_claimed:
-        return "Finished, but not submitted for payment. Consider paying."
-    code = row.get(code_column, "")
-    if code not in _NO_VALUE and code.upper() != completion_code(run, "finished").upper():
+    if not person.finished_at:
+        place = "'{last_screen}' ({answered} of {screens} screens)".format_map(progress)
+        return f"Submitted, but stopped after {place}. Not analysed." * is_claimed(now.status)
+    if submission is None:
+        return "Finished, but not in the export. Excluded and unpaid until an export lists them."
+    if now.status in ("REJECTED", "SCREENED OUT"):
+        return f"Finished, but {now.excluded}. Excluded, with no bonus."
+    if outcome_of(run, person) == "failed_checks":
+        return f"Failed {person.failed_checks} attention checks."
+    if not is_claimed(now.status):
+        until = "Excluded, with no bonus," if now.excluded else "No bonus"
+        return f"Finished, but not submitted for payment. Consider paying. {until} until approved."
+    codes = {completion_code(run, "finished", version).upper() for version in run.versions()}
+    if submission.code and submission.code.upper() not in codes:
         return "Finished, though the code entered is not ours."
     return ""
-
-
-def _demographics(row: Mapping[str, str], identity: str) -> dict[str, str]:
-    return {
-        name: value
-        for name, value in row.items()
-        if value not in _NO_VALUE
-        and not _NOT_DEMOGRAPHIC.search(name)
-        and identity.lower() not in value.lower()
-    }

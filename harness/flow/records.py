@@ -10,6 +10,9 @@ from realtask.harness.flow.questions import Value
 Mode = Literal["live", "pilot", "preview", "simulated"]
 # The one reason for exclusion that also keeps a person's answers out of exports.
 CONSENT_REVOKED = "consent revoked on the platform"
+UNRECORDED = "submitted_without_record"  # Starts the name of each fact that counts such people.
+RESTORES = "restores"  # The run's fact that lists the times at which a backup was restored.
+SKIPPED_WAIT = "skipped_wait"  # A fact of an answer that came before its advice could be shown.
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +28,7 @@ class Participant:
     steps: int
     started_at: float
     finished_at: float | None = None
-    lapsed: bool = False  # Their place was given up after they had been away too long.
+    lapsed: bool = False  # Someone else joined while they were idle, and may have their place.
     failed_checks: int = 0
     excluded: str = ""
 

@@ -26,6 +26,7 @@ from realtask.harness.participant.recording import recording_handlers
 from realtask.harness.participant.render import Renderer
 from realtask.harness.store.database import POSTGRES_CONNECTIONS, StoreUnavailable
 from realtask.harness.store.store import Erased
+from realtask.harness.study.placeholders import unwritten_consent
 
 Result = TypeVar("Result")
 Handler = Callable[[Request], Awaitable[Response]]
@@ -48,7 +49,7 @@ class Routes:
         run = desk.run
         self.renderer = cache(lambda version: Renderer(run.version(version).config))
         self.current = self.renderer(run.study.hash)
-        html = self.current.page(run.key("name")[:8], files.streamlit_tags())
+        html = self.current.page(run.name, files.streamlit_tags())
         self._page = files.Compressed(html.encode(), "text/html", PAGE_HEADERS)
         self._images: LRUCache[str, bytes] = LRUCache(IMAGE_CACHE_BYTES, len)
         # Done now, so that the first people to arrive do not hold each other up.
@@ -56,6 +57,7 @@ class Routes:
         for path in re.findall(r'"\.(/static/[^"]+)"', files.streamlit_tags()):
             files.bundle_file(path)
         self._rate = EntryRate()
+        self._unwritten_consent = unwritten_consent(run.study.config)
         self._complained_at = float("-inf")
         # SQLite takes one writer at a time, and a queue is fairer than its retry loop.
         threads = 1 if run.store.database.is_sqlite else POSTGRES_CONNECTIONS
@@ -86,10 +88,13 @@ class Routes:
         except Erased:
             return PlainTextResponse("This record has been erased.", 410)
         except StoreUnavailable as error:
-            if time.monotonic() - self._complained_at > 10:
-                self._complained_at = time.monotonic()
-                logger.error("%s Browsers are keeping their answers and retrying.", error)
+            self._complain(f"{error} Browsers are keeping their answers and retrying.")
             return PlainTextResponse("Answers cannot be saved just now. Try again.", 503)
+
+    def _complain(self, problem: str) -> None:
+        if time.monotonic() - self._complained_at > 10:
+            self._complained_at = time.monotonic()
+            logger.error(problem)
 
     async def off_loop(self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._pool, work, *arguments)
@@ -128,7 +133,10 @@ class Routes:
     async def enter(self, request: Request) -> Response:
         self._rate.count(request)
         entry = Entry.model_validate_json(await limited_body(request))
-        standing = await self.off_loop(self.desk.enter, entry, is_local(request))
+        is_closed = bool(self._unwritten_consent) and not is_local(request)
+        standing = await self.off_loop(self.desk.enter, entry, is_local(request), is_closed)
+        if is_closed and standing.ending and standing.ending.reason == "paused":
+            self._complain(f"Someone on another machine was turned away. {self._unwritten_consent}")
         reply = self._describe(standing)
         if person := standing.person:
             reply |= {"token": self.desk.token(person.id), "steps": person.steps}

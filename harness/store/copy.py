@@ -2,23 +2,27 @@
 
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from realtask.analysis.outputs import whole_file
 from realtask.harness.errors import UserError
+from realtask.harness.flow.records import RESTORES
 from realtask.harness.store.database import StoreUnavailable, sqlite_url
+from realtask.harness.store.run_store import add_to_audit
 from realtask.harness.store.schema import facts, metadata
 from realtask.harness.store.store import Store
 
 
-def copy_run(source: Store, target: Store) -> None:
-    """The copy is of one moment, even while people are answering, and is whole or not at all."""
-    with source.database.snapshot() as reading, target.database.exclusive() as writing:
-        if writing.execute(sa.select(facts)).first():
-            raise UserError("The destination already holds a run. Choose an empty one.")
+def _copy_run(source: Store, writing: sa.Connection) -> None:
+    """The copy is of one moment, even while people are answering."""
+    if writing.execute(sa.select(facts)).first():
+        raise UserError("The destination already holds a run. Choose an empty one.")
+    with source.database.snapshot() as reading:
         for table in metadata.sorted_tables:
             rows = reading.execute(sa.select(table).execution_options(yield_per=500))
             for batch in rows.mappings().partitions():
@@ -26,12 +30,22 @@ def copy_run(source: Store, target: Store) -> None:
 
 
 def back_up(source: Store, file: Path) -> None:
-    try:
-        with closing(Store(sqlite_url(file))) as target:
-            copy_run(source, target)
-    except BaseException:
-        file.unlink(missing_ok=True)  # Half a backup must not pass for one.
-        raise
+    with (
+        whole_file(file, private=True) as draft,
+        closing(Store(sqlite_url(draft))) as target,
+        target.database.exclusive() as writing,
+    ):
+        _copy_run(source, writing)
+
+
+def restore(backup: Store, target: Store) -> None:
+    """Whole or not at all. The run notes the time, since what followed the backup is unknown."""
+    times = [*backup.facts().get(RESTORES, []), time.time()]
+    with target.database.exclusive() as writing:
+        _copy_run(backup, writing)
+        writing.execute(facts.delete().where(facts.c.name == RESTORES))
+        writing.execute(facts.insert(), {"name": RESTORES, "value": times})
+        add_to_audit(writing, "restored from a backup", "", "")
 
 
 @contextmanager

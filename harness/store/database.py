@@ -1,13 +1,9 @@
 """Connects to SQLite or PostgreSQL with durable settings, and migrates the tables."""
 
 import json
-import sqlite3
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,9 +12,10 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, TimeoutError
 
 from realtask.harness.errors import UserError
 from realtask.harness.store.schema import FORMAT
+from realtask.harness.store.sqlite_file import SqliteFile, configure
 
 POSTGRES_CONNECTIONS = 8
-_SQLITE_SETTINGS = ["journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"]
+SQLITE_WAIT_S = 10
 _WRITE_LOCK = 0x7265616C  # Any number will do, if every server uses the same one.
 
 
@@ -30,39 +27,65 @@ def sqlite_url(path: Path) -> str:
     return sa.URL.create("sqlite", database=str(path)).render_as_string()
 
 
+def _parsed(url: str) -> sa.URL:
+    try:
+        address = sa.make_url(url.strip())
+    except (ArgumentError, ValueError):
+        address = sa.URL.create("unknown")
+    if address.get_backend_name() not in ("sqlite", "postgresql", "postgres"):
+        raise UserError("--db takes an address like postgresql://USER:PASSWORD@HOST/DATABASE.")
+    return address
+
+
+def database_name(url: str) -> str:
+    """Which database an address means, with no password or other detail of getting in."""
+    address = _parsed(url)
+    return (
+        f"{address.host or address.query.get('host', '')}:{address.port or 5432}/{address.database}"
+    )
+
+
 class Database:
     def __init__(self, url: str) -> None:
-        try:
-            address = sa.make_url(url)
-        except (ArgumentError, ValueError):
-            address = sa.URL.create("unknown")
+        address = _parsed(url)
         self.is_sqlite = address.get_backend_name() == "sqlite"
+        self.file: SqliteFile | None = None
         options: dict[str, Any] = {"json_deserializer": from_json, "json_serializer": json.dumps}
+        options["hide_parameters"] = True
         if self.is_sqlite:
-            options |= {"connect_args": {"timeout": 10}}
-        elif address.get_backend_name() in ("postgresql", "postgres"):
-            address = address.set(drivername="postgresql+psycopg")
-            options |= {"connect_args": {"connect_timeout": 5}, "pool_size": POSTGRES_CONNECTIONS}
+            path = Path(str(address.database))
+            if not path.exists():
+                path.touch(mode=0o600)
+            self.file = SqliteFile(path)
+            waits = {"timeout": SQLITE_WAIT_S}
+            self.engine = sa.create_engine(address, connect_args=waits, **options)
+            sa.event.listen(self.engine, "connect", configure)
         else:
-            raise UserError("--db takes an address like postgresql://USER:PASSWORD@HOST/DATABASE.")
-        self.engine = sa.create_engine(address, hide_parameters=True, **options)
-        if self.is_sqlite:
-            sa.event.listen(self.engine, "connect", _configure_sqlite)
+            from realtask.harness.store import postgres  # Its driver is slow to import.
+
+            self.engine = postgres.create_engine(address, POSTGRES_CONNECTIONS, **options)
         self._migrate()
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
-        try:
-            with self.engine.begin() as connection:
-                yield connection
-        except sa.exc.IntegrityError:
-            raise
-        except (DBAPIError, TimeoutError) as error:
-            cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        self._require_file()
+        with _naming_failures(), self.engine.begin() as connection:
+            yield connection
+            driver: Any = connection.connection.driver_connection
+            written = self.file if self.file and driver.in_transaction else None
+        if written:
+            self._require_file()
+            written.count_commit()
+
+    def _require_file(self) -> None:
+        if self.file and not self.file.is_in_place():
             raise StoreUnavailable(
-                f"The database cannot be used: {cause}. Check that it is running and that its "
-                "disk has room."
-            ) from error
+                f"The database cannot be used: {self.file.path} has been moved, deleted or "
+                "replaced. Put it back, or restore a backup and serve that."
+            )
 
     @contextmanager
     def exclusive(self) -> Iterator[sa.Connection]:
@@ -82,39 +105,14 @@ class Database:
             connection.exec_driver_sql("BEGIN" if self.is_sqlite else isolate)
             yield connection
 
-    def write_without_waiting(self, sql: str, values: Sequence[Any]) -> bool:
-        """Commit one statement through SQLite's own driver, if that can be done at once.
-
-        True only if it changed a row. On any failure, the usual way will retry or name the cause.
-        """
-        try:
-            return self._impatient.execute(sql, values).rowcount == 1
-        except sqlite3.Error:
-            return False
-
-    @cached_property
-    def _impatient(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(str(self.engine.url.database), 0, isolation_level=None)
-        _configure_sqlite(connection, None)
-        return connection
-
     def scrub(self) -> None:
         """Clear deleted rows out of the database's files and statistics."""
-        if not self.is_sqlite:
-            with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as alone:
-                alone.exec_driver_sql("VACUUM (ANALYZE) participants, recruits, answers, events")
-        elif not self._empty_journal():
-            # An export or backup is still reading it. Waiting here would hold up every answer.
-            Thread(target=self._empty_journal_when_free).start()
-
-    def _empty_journal(self) -> bool:
-        with closing(sqlite3.connect(str(self.engine.url.database), 0.05)) as connection:
-            is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        return not is_busy
-
-    def _empty_journal_when_free(self) -> None:
-        while not self._empty_journal():
-            time.sleep(1)
+        if self.file:
+            return self.file.scrub()
+        with _naming_failures(), self.engine.connect() as connection:
+            alone = connection.execution_options(isolation_level="AUTOCOMMIT")
+            alone.exec_driver_sql("VACUUM (ANALYZE) participants, recruits, answers, events")
+        return None
 
     def _migrate(self) -> None:
         with self.transaction() as connection:
@@ -137,6 +135,15 @@ class Database:
             command.upgrade(settings, "head")
 
 
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    for setting in _SQLITE_SETTINGS:
-        connection.execute(f"PRAGMA {setting}")
+@contextmanager
+def _naming_failures() -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.IntegrityError:
+        raise
+    except (DBAPIError, TimeoutError) as error:
+        cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        raise StoreUnavailable(
+            f"The database cannot be used: {cause}. Check that it is running and that its disk "
+            "has room."
+        ) from error

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-FORMAT = "1"
+FORMAT = "2"
 metadata = sa.MetaData()
 
 
@@ -62,7 +62,26 @@ recruits = sa.Table(
     sa.Column("recruit_id", sa.Text, nullable=False),
     sa.Column("mode", sa.Text, nullable=False),
     sa.Column("phase", sa.Text, nullable=False),
+    sa.Column("study_id", sa.Text, nullable=False, server_default=""),
     sa.UniqueConstraint("recruit_id", "mode", "phase", name="one_record_each"),
+)
+# People whose record has gone, by a keyed hash of their id. It only keeps them from joining again.
+leavers = sa.Table(
+    "leavers",
+    metadata,
+    sa.Column("id_hash", sa.Text, primary_key=True),
+    sa.Column("mode", sa.Text, primary_key=True),
+    sa.Column("phase", sa.Text, primary_key=True),
+    sa.Column("reason", sa.Text, nullable=False),
+)
+batches = sa.Table(
+    "batches",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("mode", sa.Text, nullable=False),
+    sa.Column("study_id", sa.Text, nullable=False),
+    sa.Column("lines", sa.Text, nullable=False),
+    sa.Column("may_repeat", sa.Boolean, nullable=False),
 )
 plans = sa.Table("plans", metadata, _owner(), sa.Column("plan", sa.LargeBinary, nullable=False))
 answers = sa.Table(

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from sqlalchemy import bindparam
 
 from realtask.harness.flow.records import Answer, Event
-from realtask.harness.store.schema import answers, events, facts, participants, recruits
+from realtask.harness.store.schema import answers, events, facts, leavers, participants, recruits
 
 _person = participants.c
 
@@ -15,23 +15,36 @@ RECORDS = (
 )
 RECRUIT_IDS = sa.select(recruits.c.participant, recruits.c.recruit_id)
 RECRUIT_ID = RECRUIT_IDS.where(recruits.c.participant == bindparam("person"))
-
-_is_active = [
-    sa.exists().where(table.c.participant == _person.id, table.c.stored_at > bindparam("cutoff"))
-    for table in (answers, events)
-]
-LAPSE = (
-    participants.update()
-    .where(_person.finished_at.is_(None), ~_person.lapsed, _person.started_at < bindparam("cutoff"))
-    .where(~sa.or_(*_is_active))
-    .values(lapsed=True)
+LEAVINGS = sa.select(leavers.c.mode, leavers.c.phase, leavers.c.reason).where(
+    leavers.c.id_hash == bindparam("id_hash")
 )
+
+_last_answer_at = (
+    sa.select(answers.c.stored_at)
+    .where(answers.c.participant == _person.id)
+    .order_by(answers.c.step.desc())
+    .limit(1)
+    .scalar_subquery()
+)
+_has_moved = sa.exists().where(
+    events.c.participant == _person.id,
+    events.c.kind == "activity",
+    events.c.stored_at > bindparam("cutoff"),
+)
+# Unfinished, with no answer and no move in an activity since the cutoff.
+_is_idle = sa.and_(
+    _person.finished_at.is_(None),
+    sa.func.coalesce(_last_answer_at, _person.started_at) <= bindparam("cutoff"),
+    ~_has_moved,
+)
+_in_mode = _person.mode == bindparam("in_mode")
+IDLE = sa.select(_person.id).where(_in_mode, _is_idle)
+LAPSE = participants.update().where(_in_mode, ~_person.lapsed, _is_idle).values(lapsed=True)
 HOLDERS = (
     sa.select(_person.arm, _person.variant, sa.func.count())
-    .where(_person.mode == bindparam("mode"), _person.phase == bindparam("phase"))
+    .where(_in_mode, _person.phase == bindparam("phase"), ~_is_idle)
     # A simulated sample is a fixed number recruited, as in `power`: exclusions are not replaced.
     .where((_person.excluded == "") | (_person.mode == "simulated"))
-    .where(~_person.lapsed | _person.finished_at.is_not(None))
     .group_by(_person.arm, _person.variant)
 )
 FINISH = (

@@ -1,31 +1,26 @@
-"""Everything that a run reads from or writes to its database."""
+"""What is stored about people: their records, answers and events."""
 
 import json
-import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
+from realtask.harness.errors import UserError
 from realtask.harness.flow.allocation import Cell
-from realtask.harness.flow.records import Answer, Event, Mode, Participant
+from realtask.harness.flow.records import CONSENT_REVOKED, Answer, Event, Mode, Participant
 from realtask.harness.store import statements
-from realtask.harness.store.database import Database
+from realtask.harness.store.run_store import RunStore, add_to_audit
 from realtask.harness.store.schema import (
     answers,
-    audit,
     events,
-    facts,
-    images,
-    metadata,
+    leavers,
     participants,
     plans,
     recruits,
-    versions,
 )
 
 _person = participants.c
@@ -37,89 +32,26 @@ class Recruit(NamedTuple):
     recruit_id: str
     mode: Mode
     phase: str
+    study_id: str = ""  # The platform's name for the study that sent them.
 
 
-class AuditEntry(NamedTuple):
-    mode: str
-    action: str
-    detail: str
-    stored_at: float
+class Leaving(NamedTuple):
+    """All that is kept of a record that has gone."""
+
+    mode: Mode
+    phase: str
+    reason: str  # "withdrew", "erased" or "lost".
 
 
 class Erased(LookupError):
     """The person's record no longer exists."""
 
 
-class Store:
+class Store(RunStore):
     def __init__(self, url: str) -> None:
-        self.database = Database(url)
-        self._insert = sqlite.insert if self.database.is_sqlite else postgresql.insert
-        self._insert_new = {
-            t: self._insert(t).on_conflict_do_nothing() for t in metadata.sorted_tables
-        }
+        super().__init__(url)
         self._append = statements.if_next(self._insert_new[answers])
         self._append_sql = str(self._append.compile(self.database.engine))
-
-    def close(self) -> None:
-        self.database.engine.dispose()
-
-    def _rows(self, query: sa.Executable, **values: Any) -> Sequence[Any]:
-        with self.database.transaction() as connection:
-            return connection.execute(query, values).all()
-
-    def _value(self, query: sa.Executable) -> Any:
-        rows = self._rows(query)
-        return rows[0][0] if rows else None
-
-    # The run as a whole
-
-    def facts(self) -> dict[str, Any]:
-        return dict(self._rows(statements.FACTS))
-
-    def change_fact(self, name: str, change: Callable[[Any], Any]) -> Any:
-        """Replace a fact by `change` of its value (None at first), atomically."""
-        with self.database.exclusive() as connection:
-            value = change(connection.scalar(sa.select(facts.c.value).where(facts.c.name == name)))
-            connection.execute(facts.delete().where(facts.c.name == name))
-            connection.execute(facts.insert(), {"name": name, "value": value})
-        return value
-
-    def set_fact(self, name: str, value: Any) -> None:
-        self.change_fact(name, lambda _: value)
-
-    def record(self, action: str, detail: str = "", mode: str = "") -> None:
-        with self.database.transaction() as connection:
-            _record(connection, action, detail, mode)
-
-    def audit(self) -> list[AuditEntry]:
-        query = sa.select(*(audit.c[name] for name in AuditEntry._fields))
-        return [AuditEntry(*row) for row in self._rows(query.order_by(audit.c.stored_at))]
-
-    def add_version(self, study_hash: str, protocol: str, study: str) -> None:
-        row = {"hash": study_hash, "protocol": protocol, "study": study, "stored_at": time.time()}
-        with self.database.transaction() as connection:
-            connection.execute(self._insert_new[versions], row)
-
-    def version(self, study_hash: str) -> tuple[str, str]:
-        """The protocol and JSON of a stored study."""
-        query = sa.select(versions.c.protocol, versions.c.study)
-        protocol, study = self._rows(query.where(versions.c.hash == study_hash))[0]
-        return protocol, study
-
-    def add_images(self, named: Iterable[tuple[str, bytes]]) -> None:
-        rows = [{"name": name, "data": data} for name, data in named]
-        with self.database.transaction() as connection:
-            connection.execute(self._insert_new[images], rows)
-
-    def image_names(self) -> set[str]:
-        return {name for (name,) in self._rows(sa.select(images.c.name))}
-
-    def first_images(self, count: int) -> list[tuple[str, bytes]]:
-        return [(name, data) for name, data in self._rows(sa.select(images).limit(count))]
-
-    def image(self, name: str) -> bytes | None:
-        data: bytes | None = self._value(sa.select(images.c.data).where(images.c.name == name))
-        return data
 
     # People
 
@@ -142,6 +74,21 @@ class Store:
         query = statements.RECRUIT_ID if person else statements.RECRUIT_IDS
         return dict(self._rows(query, person=person))
 
+    def recruits(self, mode: Mode) -> dict[str, Recruit]:
+        """By pseudonym."""
+        query = sa.select(recruits.c.participant, *(recruits.c[name] for name in Recruit._fields))
+        rows = self._rows(query.where(recruits.c.mode == mode))
+        return {person: Recruit(*recruit) for person, *recruit in rows}
+
+    def study_id(self, person: str) -> str:
+        query = sa.select(recruits.c.study_id).where(recruits.c.participant == person)
+        return str(self._value(query) or "")
+
+    def leavings(self, recruit_id: str) -> list[Leaving]:
+        """Someone's records that have gone, over all modes and phases."""
+        rows = self._rows(statements.LEAVINGS, id_hash=self.key(f"leaver {recruit_id}"))
+        return [Leaving(*row) for row in rows]
+
     def plan(self, person: str) -> bytes:
         packed: bytes | None = self._value(
             sa.select(plans.c.plan).where(plans.c.participant == person)
@@ -152,8 +99,13 @@ class Store:
 
     def holders(self, mode: Mode, phase: str, idle_s: float) -> dict[Cell, int]:
         """How many people hold a place in each cell."""
-        with self.database.exclusive() as connection:
-            return _holders(connection, mode, phase, idle_s)
+        with self.database.transaction() as connection:
+            return _holders(connection, mode, phase, time.time() - idle_s)
+
+    def idle(self, mode: Mode, idle_s: float) -> set[str]:
+        """Those who hold no place just now, having done nothing for `idle_s`."""
+        rows = self._rows(statements.IDLE, in_mode=mode, cutoff=time.time() - idle_s)
+        return {person for (person,) in rows}
 
     def enrol(
         self,
@@ -169,31 +121,60 @@ class Store:
             for known in _records_of(connection, recruit.recruit_id):
                 if (known.mode, known.phase) == (recruit.mode, recruit.phase):
                     return known
-            placed = place(_holders(connection, recruit.mode, recruit.phase, idle_s))
+            cutoff = time.time() - idle_s
+            placed = place(_holders(connection, recruit.mode, recruit.phase, cutoff))
             if placed is None:
                 return None
+            connection.execute(statements.LAPSE, {"in_mode": recruit.mode, "cutoff": cutoff})
             person, plan = placed
             connection.execute(participants.insert(), asdict(person))
             connection.execute(recruits.insert(), {"participant": person.id, **recruit._asdict()})
             connection.execute(plans.insert(), {"participant": person.id, "plan": plan})
         return person
 
-    def exclude(self, person: str, reason: str) -> None:
-        """Set the reason why someone is left out; an empty one brings them back."""
+    def set_variant(self, person: str, variant: str) -> None:
         with self.database.transaction() as connection:
-            update = participants.update().where(_person.id == person).values(excluded=reason)
-            mode = connection.scalar(update.returning(_person.mode))
-            if mode is None:
+            update = participants.update().where(_person.id == person)
+            connection.execute(update.values(variant=variant))
+
+    def exclude(self, person: str, reason: str, *, by_platform: bool = False) -> None:
+        """Set the reason why someone is left out; an empty one brings them back.
+
+        Only the platform's own word can undo a consent that was revoked there.
+        """
+        with self.database.exclusive() as connection:
+            row = connection.execute(statements.PARTICIPANT, {"person": person}).first()
+            if row is None:
                 raise Erased(person)
-            _record(connection, "excluded" if reason else "included again", "", mode)
+            if row.excluded == reason:
+                return
+            if row.excluded == CONSENT_REVOKED and not by_platform:
+                raise UserError(f"{person} revoked their consent, so they stay excluded.")
+            update = participants.update().where(_person.id == person)
+            connection.execute(update.values(excluded=reason))
+            add_to_audit(connection, "excluded" if reason else "included again", "", row.mode)
 
     def erase(self, person: str, action: str) -> None:
-        """Remove all that is stored about someone. Only the fact that it happened is left."""
-        with self.database.transaction() as connection:
-            delete = participants.delete().where(_person.id == person)
-            if mode := connection.scalar(delete.returning(_person.mode)):
-                _record(connection, action, "", mode)
+        """Remove all that is stored about someone, but for a count and a keyed hash of their id."""
+        with self.database.exclusive() as connection:
+            whose = sa.select(*(recruits.c[name] for name in Recruit._fields))
+            row = connection.execute(whose.where(recruits.c.participant == person)).first()
+            if row is None:
+                return
+            connection.execute(participants.delete().where(_person.id == person))
+            self._add_leaver(connection, Recruit(*row), action)
         self.database.scrub()
+
+    def add_leaver(self, recruit: Recruit, reason: str) -> None:
+        with self.database.transaction() as connection:
+            self._add_leaver(connection, recruit, reason)
+
+    def _add_leaver(self, connection: sa.Connection, recruit: Recruit, reason: str) -> None:
+        add_to_audit(connection, reason, "", recruit.mode)
+        if recruit.mode in ("live", "pilot"):
+            leaving = Leaving(recruit.mode, recruit.phase, reason)._asdict()
+            id_hash = self.key(f"leaver {recruit.recruit_id}")
+            connection.execute(self._insert_new[leavers], {"id_hash": id_hash, **leaving})
 
     # The log
 
@@ -226,28 +207,28 @@ class Store:
 
     def append_without_waiting(self, answer: Answer) -> bool:
         """Store one answer if it is the next, and the database is a local file that is free."""
-        if not self.database.is_sqlite:
+        if not (file := self.database.file):
             return False
         values = [json.dumps(value) if isinstance(value, dict) else value for value in answer]
-        return self.database.write_without_waiting(self._append_sql, [*values, *answer[:2]])
+        return file.write_without_waiting(self._append_sql, [*values, *answer[:2]])
 
     def answers_of(self, person: str) -> list[Answer]:
         with self.database.transaction() as connection:
             return list(_answers(connection, statements.ANSWERS_OF, {"person": person}))
 
-    def last_answers(self, mode: Mode) -> dict[str, tuple[int, str, float]]:
-        """The step, screen and time of the last answer of each person who has not finished."""
+    def last_answers(self, mode: Mode) -> dict[str, tuple[int, str]]:
+        """The step and screen of the last answer of each person who has not finished."""
         latest = answers.alias()
         last_step = sa.select(sa.func.max(latest.c.step)).where(latest.c.participant == _person.id)
         is_last = (answers.c.participant == _person.id) & (
             answers.c.step == last_step.scalar_subquery()
         )
         query = (
-            sa.select(_person.id, answers.c.step, answers.c.screen, answers.c.stored_at)
+            sa.select(_person.id, answers.c.step, answers.c.screen)
             .join_from(participants, answers, is_last)
             .where(_person.mode == mode, _person.finished_at.is_(None))
         )
-        return {person: (step, screen, at) for person, step, screen, at in self._rows(query)}
+        return {person: (step, screen) for person, step, screen in self._rows(query)}
 
     @contextmanager
     def log(
@@ -285,6 +266,11 @@ class Store:
         rows = self._rows(query.where(events.c.participant == person) if person else query)
         return [Event(*row) for row in rows]
 
+    def consented_events(self, kind: str) -> list[Event]:
+        """Without those of people who have revoked their consent."""
+        query = statements.EVENTS.join(participants).where(_person.excluded != CONSENT_REVOKED)
+        return [Event(*row) for row in self._rows(query.where(events.c.kind == kind))]
+
     def attachment(self, event: Event) -> bytes:
         return bytes(self._value(sa.select(events.c.attachment).where(_is_event(event))) or b"")
 
@@ -304,11 +290,6 @@ def _unless_erased() -> Iterator[None]:
 
 def _is_event(event: Event) -> sa.ColumnElement[bool]:
     return sa.tuple_(*events.primary_key) == (event.participant, event.kind, event.key)
-
-
-def _record(connection: sa.Connection, action: str, detail: str, mode: str) -> None:
-    entry = AuditEntry(mode, action, detail, time.time())
-    connection.execute(audit.insert(), {"id": secrets.token_hex(8), **entry._asdict()})
 
 
 def _participants_in(modes: Sequence[Mode]) -> sa.Executable:
@@ -331,7 +312,7 @@ def _answers(
         yield from map(Answer._make, rows)
 
 
-def _holders(connection: sa.Connection, mode: Mode, phase: str, idle_s: float) -> dict[Cell, int]:
-    connection.execute(statements.LAPSE, {"cutoff": time.time() - idle_s})
-    counts = connection.execute(statements.HOLDERS, {"mode": mode, "phase": phase})
+def _holders(connection: sa.Connection, mode: Mode, phase: str, cutoff: float) -> dict[Cell, int]:
+    values = {"in_mode": mode, "phase": phase, "cutoff": cutoff}
+    counts = connection.execute(statements.HOLDERS, values)
     return {Cell(arm, variant): count for arm, variant, count in counts}

@@ -1,9 +1,11 @@
 """Names what differs between two versions of a study."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from realtask.analysis.outline import Outline
 from realtask.harness.study.base import Study
+from realtask.harness.study.checks import size_problems
 
 
 def changes(old: Study, new: Study) -> list[str]:
@@ -11,6 +13,21 @@ def changes(old: Study, new: Study) -> list[str]:
     before, after = (study.model_dump(mode="json") for study in (old, new))
     in_file = _differing(before.pop("config"), after.pop("config"), ())
     return [*in_file, *_differing(before, after, ())]
+
+
+def clashes(earlier: Sequence[Outline], new: Outline) -> Iterator[str]:
+    """Changes that would put unlike things under one name in the analysis."""
+    arms = {arm.name: arm for arm in new.arms}
+    for old in earlier:
+        if (old.answer_type == "numeric") != (new.answer_type == "numeric"):
+            yield "one version asks for numbers, and the other for a choice."
+        for was in (arm for arm in old.arms if arm.name in arms):
+            for setting in ("task", "assistance", "designs", "within"):
+                if getattr(was, setting) != getattr(arms[was.name], setting):
+                    what = "designs_vary" if setting == "within" else setting
+                    yield f"arms.{was.name}.{what} has changed, so that arm needs a new name."
+    for key, problem in size_problems([arm for each in (*earlier, new) for arm in each.arms]):
+        yield f"counting the {key} of every version, {problem}"
 
 
 def _differing(old: Any, new: Any, path: tuple[str, ...]) -> Iterator[str]:

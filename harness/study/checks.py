@@ -4,10 +4,17 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Protocol, runtime_checkable
 
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import Outline, Strict
+from realtask.analysis.outline import MOST_LEVELS, ArmOutline, Outline, Strict
 from realtask.conditions.content import AnyBlock
 from realtask.harness.study.config import Page, StudyConfig
-from realtask.harness.study.problems import STUDY_FILE, Found, unknown_names, unknown_placeholders
+from realtask.harness.study.placeholders import filler_in_consent
+from realtask.harness.study.problems import (
+    STUDY_FILE,
+    Found,
+    in_study_file,
+    unknown_names,
+    unknown_placeholders,
+)
 from realtask.harness.study.wording import PLACEHOLDER, Wording
 
 
@@ -43,8 +50,8 @@ def unknown_scale(key: str, scale: str | None, scales: Collection[str]) -> Itera
 
 
 def wording_problems(config: StudyConfig) -> Iterator[Found]:
-    if config.recruitment.platform != "open" and "Replace this with" in config.consent.text:
-        yield "consent.text", "it is still the placeholder. Write your own before you recruit."
+    if config.recruitment.platform != "open":
+        yield from filler_in_consent(config)
     yield from text_problems("wording", config.wording)
     yield from page_problems("consent", config.consent)
     yield from page_problems("debrief", config.debrief)
@@ -52,10 +59,19 @@ def wording_problems(config: StudyConfig) -> Iterator[Found]:
     yield from unknown_placeholders("recruitment.return_url", address, ["code", "id", "outcome"])
 
 
+def size_problems(arms: Collection[ArmOutline]) -> Iterator[Found]:
+    """What the analysis would refuse, once the study was over."""
+    named = {"arms": {a.name for a in arms}, "designs": {d for a in arms for d in a.designs}}
+    for key, names in named.items():
+        if len(names) > MOST_LEVELS:
+            yield key, f"there are {len(names)}, but at most {MOST_LEVELS} can be analysed."
+
+
 def outline_problems(outline: Outline) -> Iterator[str]:
     """Mistakes under [people] and [analysis], which would otherwise show only after the study."""
     if outline.protocol != "advice":
         return  # Other protocols check their own people and tests.
+    yield from map(in_study_file, size_problems(outline.arms))
     checks: list[Callable[[Outline], object]] = []
     if outline.people:
         from realtask.analysis.people import check_people

@@ -51,8 +51,9 @@ def builtin_names() -> list[str]:
     return sorted(path.parent.name for path in BUILTIN.glob("*/study.toml"))
 
 
-def find_study(study: str | Path) -> Path:
+def find_study(study: str | Path | None) -> Path:
     """The study file meant by a file, a folder or a built-in name, tried in that order."""
+    study = study or (STUDY_FILE if Path(STUDY_FILE).is_file() else "nutrition")
     for path in (Path(study), Path(study) / "study.toml", BUILTIN / study / "study.toml"):
         if path.is_file():
             return path
@@ -90,7 +91,7 @@ def _likely_cause(text: str, error: ValueError) -> str:
     return next((f" {fix}" for sign, fix in _SLIPS.items() if re.search(sign, line)), "")
 
 
-def load_with_sources(study: str | Path, items: Path | None = None) -> tuple[Study, Sources]:
+def load_with_sources(study: str | Path | None, items: Path | None = None) -> tuple[Study, Sources]:
     path = find_study(study)
     settings = read_toml(path)
     protocol = study_class(str(settings.get("protocol", "advice")))
@@ -108,5 +109,5 @@ def load_with_sources(study: str | Path, items: Path | None = None) -> tuple[Stu
     return prepared, sources
 
 
-def load_study(study: str | Path, items: Path | None = None) -> Study:
+def load_study(study: str | Path | None, items: Path | None = None) -> Study:
     return load_with_sources(study, items)[0]

@@ -5,10 +5,11 @@ from pathlib import Path
 from realtask.analysis.outline import Outline
 from realtask.harness.errors import UserError
 from realtask.harness.study.load import load_study
+from realtask.harness.study_meant import study_meant
 
 
-def outline_to_plan(study: str, items: Path | None) -> Outline:
-    outline = load_study(study, items).outline()
+def outline_to_plan(study: str | None, items: Path | None, run: Path | None = None) -> Outline:
+    outline = (study_meant(study, items, run)[0] if run else load_study(study, items)).outline()
     if outline.protocol != "advice":
         raise UserError(
             f"'{outline.study}' is a {outline.protocol} study. Power and preregistration cover "

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from math import log
 from random import Random
+from urllib.parse import parse_qsl
 
 import pytest
 from scipy.sparse import coo_array
@@ -17,6 +18,7 @@ from realtask.harness.cli.main import app
 from realtask.harness.errors import UserError
 from realtask.harness.export import tables_of
 from realtask.harness.flow.questions import InvalidAnswer
+from realtask.harness.flow.records import CONSENT_REVOKED
 from realtask.harness.flow.screens import unpack
 from realtask.harness.messages import Reply
 from realtask.harness.protocols.crowd import phases
@@ -242,3 +244,42 @@ def test_someone_under_way_can_reload_after_their_phase_has_closed(desk):
     assert arrive(desk, who(50)).person == waiting
     assert finish(desk, waiting).ending.code == "DONE1"
     assert arrive(desk, who(50)).person.phase == "rank"
+
+
+def test_answers_to_a_placeholder_never_count_even_once_its_task_is_restored(desk):
+    for phase, table in (("rank", "votes"), ("collect", "answers")):
+        reach(desk, phase)
+        person = arrive(desk, who(900)).person
+        share = share_of(person.variant)
+        label = share.pairs[0][0] if share.pairs else next(iter(share.tasks))
+        phases.withhold(desk.run, "live", label)
+        assert "has been withdrawn" in repr(arrive(desk, who(900)).screens)
+        finish(desk, person)
+        phases.withhold(desk.run, "live", label, withheld=False)
+        rows = tables_of(desk.run, "live").extra[table]
+        own = rows[rows.participant == person.id]
+        assert len(own)
+        assert not (own == label).any(axis=None)
+    fill_phase(desk)
+    counts = tables_of(desk.run, "live").extra["answers"].task.value_counts()
+    assert set(counts) == {desk.config.collect.quota}
+
+
+def test_a_finished_phases_code_is_shown_again_once_the_next_has_opened(desk):
+    ending = finish(desk, arrive(desk, who(900), STUDY_ID="first").person).ending
+    reach(desk, "rank")
+    assert arrive(desk, who(900), agrees=None, STUDY_ID="first").ending == ending
+    assert arrive(desk, who(900), agrees=None, STUDY_ID="second").ending is None
+
+    again = arrive(desk, who(1), agrees=None).ending  # Their link names no study.
+    assert again.code == ending.code
+    onward = dict(parse_qsl(again.next_phase[1:]))
+    assert arrive(desk, None, agrees=None, **onward).ending is None
+    assert arrive(desk, None, **onward).person.phase == "rank"
+
+
+def test_a_task_goes_when_its_proposer_revokes_consent(desk):
+    task = phases.proposals(reach(desk, "rank").run, "live")[0]
+    desk.store.exclude(task.proposer, CONSENT_REVOKED)
+    for number in range(900, 904):
+        assert task.questions[0].text not in repr(arrive(desk, who(number)).screens)

@@ -6,6 +6,7 @@ import sqlite3
 import pandas as pd
 import pytest
 
+from realtask.analysis.api import analyze
 from realtask.harness.errors import UserError
 from realtask.harness.export import tables_of
 from realtask.harness.run import open_run
@@ -108,3 +109,48 @@ def test_erasing_during_an_export_clears_the_files_once_it_ends(tmp_path):
         assert take_part(desk, "stays").ending.reason == "finished"
     wait_until(lambda: not any(b"erase-me-42" in path.read_bytes() for path in tmp_path.iterdir()))
     assert list(desk.store.recruit_ids().values()) == ["stays"]
+
+
+def test_with_no_study_named_a_command_means_the_runs_own(tmp_path):
+    own = open_desk(edited_study(tmp_path / "study", "diabetes"), tmp_path / "k").run.study
+    edited_study(tmp_path)  # Another study's file lies in the working folder.
+    refused = realtask("simulate", "nutrition", "-n", 3, "--data", "k", cwd=tmp_path)
+    assert "holds a run of 'diabetes', not 'nutrition'" in refused.stderr
+    assert realtask("simulate", "-n", 3, "--data", "k", cwd=tmp_path).returncode == 0
+    run = open_run(tmp_path / "k")
+    assert (run.study.hash, len(run.store.participants("simulated"))) == (own.hash, 3)
+
+
+def test_a_folder_is_never_pointed_at_another_runs_database(tmp_path, postgres):
+    first, second = postgres.new_database(), postgres.new_database()
+    for name, db in (("first", first), ("second", second)):
+        open_desk("diabetes", tmp_path / name, db).store.close()
+    both = "{}.*REALTASK_DB.*{}".format(*(db.rpartition("/")[2] for db in (first, second)))
+    other = second.replace("@", ":hush@")
+    with pytest.raises(UserError, match=both) as refusal:
+        open_run(tmp_path / "first", other)
+    assert "hush" not in str(refusal.value)
+    with pytest.raises(UserError, match=both):
+        open_desk("diabetes", tmp_path / "first", other)
+    assert (tmp_path / "first" / "database.url").read_text() == first
+    open_run(tmp_path / "second", other).store.close()  # A new password is the same database.
+
+
+def test_a_new_version_is_analysable_or_refused(tmp_path):
+    data, folder = tmp_path / "data", tmp_path / "study"
+    old = open_desk(edited_study(folder, replace=SHORT), data)
+    simulate(old.run, Crowd(24, "null", 1))
+    kept = ["proxy", "actual", "no_ai"]
+    swapped = edited_study(folder, replace=SHORT | {'task = "proxy"': 'task = "actual"'}, arms=kept)
+    with pytest.raises(UserError, match=r"arms\.proxy\.task has changed"):
+        open_desk(swapped, data, new_version=True)
+
+    fewer = edited_study(folder, replace=SHORT, arms=kept[1:])
+    run = open_desk(fewer, data, new_version=True).run
+    simulate(run, Crowd(8, "null", 2))
+    (part,) = analyze(tables_of(run, "simulated")).parts
+    assert {"proxy", "actual"} <= {result.scope for result in part.results}
+
+    arms = "".join(f'[arms.more{n}]\nassistance = "none"\n' for n in range(27))
+    with pytest.raises(UserError, match="arms: there are 31, but at most 30"):
+        open_desk(edited_study(folder, end=arms), tmp_path / "many")

@@ -15,10 +15,11 @@ from realtask.harness.export import tables_of
 from realtask.harness.fielding.erasure import erase_person
 from realtask.harness.fielding.monitor import roster, turned_away
 from realtask.harness.flow.questions import InvalidAnswer
-from realtask.harness.flow.records import Event
+from realtask.harness.flow.records import CONSENT_REVOKED, Event
 from realtask.harness.messages import Reply
 from realtask.harness.run import Run, create_store, open_run
-from realtask.harness.store.copy import back_up, copy_run, opened_backup
+from realtask.harness.store.batches import stored_batches
+from realtask.harness.store.copy import back_up, opened_backup, restore
 from realtask.harness.store.schema import metadata
 from realtask.harness.store.store import Erased
 from support.desks import arrive, open_desk, replies, take_part
@@ -41,6 +42,23 @@ def let_minutes_pass(monkeypatch, minutes):
 def test_migrations_make_the_tables_that_the_code_expects(desk):
     with desk.store.database.transaction() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_bonus_batch_of_format_1_is_kept_as_it_was_written(desk, tmp_path):
+    for who in ("bob", "ann"):
+        bonus = {"batch": "live-1", "amount": "0.60"}
+        desk.store.add_events([Event(take_part(desk, who).person.id, "bonus", "", bonus, 0)])
+    with desk.store.database.exclusive() as connection:
+        for back_to_format_1 in (
+            "DROP TABLE leavers",
+            "DROP TABLE batches",
+            "ALTER TABLE recruits DROP COLUMN study_id",
+            "UPDATE alembic_version SET version_num = '1'",
+        ):
+            connection.exec_driver_sql(back_to_format_1)
+    erase_person(run := open_run(tmp_path / "data"), "bob")
+    assert stored_batches(run.store)["live-1"].lines == "ann,0.60\nbob,0.60\n"
+    run.store.close()
 
 
 def test_the_first_answer_stands_and_none_is_taken_out_of_turn(desk):
@@ -91,6 +109,52 @@ def test_half_a_cell_walks_away_and_a_late_finisher_is_kept_and_flagged(desk, mo
         "abandoned": 2,
         "finished": 1,
     }
+
+
+def test_people_who_answer_again_hold_their_places_again(desk, monkeypatch):
+    people = [take_part(desk, f"early{n}", steps=3).person for n in range(16)]
+    let_minutes_pass(monkeypatch, 25)
+    # A researcher's note is no sign of life.
+    desk.store.add_events([Event(people[0].id, "note", "1", {}, time.time())])
+    assert set(roster(desk.run, "live")["status"]) == {"abandoned"}
+    assert sum(desk.store.holders("live", "", 1200).values()) == 0
+    assert arrive(desk, "looks-in", agrees=None).ending is None
+    for person in people:
+        desk.submit(desk.token(person.id), replies(desk, person)[:4])
+
+    assert set(roster(desk.run, "live")["status"]) == {"in_progress"}
+    assert arrive(desk, "one-too-many").ending.reason == "study_full"
+    for person in people:
+        desk.submit(desk.token(person.id), replies(desk, person))
+    assert not tables_of(desk.run, "live").participants["late"].any()
+
+
+def test_nobody_joins_again_after_withdrawing_or_after_the_pilot(desk):
+    pilot = {"pilot": desk.run.key("pilot")}
+    desk.withdraw(desk.token(take_part(desk, "ann").person.id))
+    take_part(desk, "bob")
+    erase_person(desk.run, "bob")
+    take_part(desk, "piloted", steps=2, **pilot)
+    desk.withdraw(desk.token(take_part(desk, "piloted-and-left", **pilot).person.id))
+
+    again = {"browser": "another-browser", "SESSION_ID": "2"}
+    for agrees in (None, True):
+        endings = [
+            arrive(desk, who, agrees=agrees, **again).ending.reason
+            for who in ("ann", "bob", "piloted", "piloted-and-left")
+        ]
+        assert endings == ["withdrawn", "withdrawn", "took_part", "took_part"]
+    assert desk.store.participants("live") == []
+    assert take_part(desk, "piloted", **pilot).ending.reason == "finished"
+
+
+def test_a_revoked_consent_cannot_be_undone_by_hand(desk):
+    person = take_part(desk, "ann").person
+    desk.store.exclude(person.id, CONSENT_REVOKED)
+    for reason in ("", "another reason"):
+        with pytest.raises(UserError, match="revoked their consent"):
+            desk.store.exclude(person.id, reason)
+    assert tables_of(desk.run, "live").trials.empty
 
 
 def test_previews_pilots_and_excluded_people_hold_no_place(desk):
@@ -154,6 +218,7 @@ def test_erasure_leaves_a_count_and_nothing_else(desk, tmp_path):
         "study_full": 0,
         "withdrew": 1,
         "erased": 1,
+        "lost": 0,
     }
 
 
@@ -165,9 +230,9 @@ def test_a_backup_taken_under_load_restores_and_carries_on(desk, tmp_path, db, r
         back_up(desk.store, tmp_path / "backup")
     other_db = None if db else request.getfixturevalue("postgres").new_database()
     with opened_backup(tmp_path / "backup") as backup:
-        copy_run(backup, store := create_store(tmp_path / "restored", other_db))
+        restore(backup, store := create_store(tmp_path / "restored", other_db))
         with pytest.raises(UserError, match="already holds a run"):
-            copy_run(backup, store)
+            restore(backup, store)
 
     restored = Desk(Run(store, tmp_path / "restored"))
     assert (roster(restored.run, "live")["status"] == "finished").sum() >= 2

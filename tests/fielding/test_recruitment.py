@@ -1,12 +1,17 @@
+import time
+
 import pytest
+from starlette.testclient import TestClient
 
 from realtask.analysis.tables import write_tables
 from realtask.harness.errors import UserError
 from realtask.harness.export import tables_of
+from realtask.harness.participant.app import RoutesFirst
 from realtask.harness.participant.render import Renderer
+from realtask.harness.participant.routes import Routes
 from realtask.harness.recruitment import check_secrets, links
 from realtask.harness.study.load import load_study
-from support.desks import PROLIFIC, arrive, open_desk, take_part
+from support.desks import PROLIFIC, arrive, entry, open_desk, replies, take_part
 from support.studies import SHORT, edited_study
 
 ANN = "5f8a1c2b3d4e5f6a7b8c9d0e"
@@ -89,15 +94,65 @@ def test_exports_hold_no_id_code_or_key_and_free_text_is_inert(tmp_path):
         assert secret.lower() not in saved.lower()
 
 
-def test_without_a_code_for_declining_prolific_people_are_asked_to_return(tmp_path):
+def test_prolific_is_sent_no_code_that_it_does_not_know_and_no_clock_is_left_running(tmp_path):
     desk = desk_for(tmp_path, '[recruitment]\nplatform = "prolific"\ncodes.finished = "DONE1"')
-    ending = arrive(desk, ANN, agrees=False).ending
-    assert (ending.code, ending.link) == ("", "")
-    assert "return your submission" in Renderer(desk.config).ending(ending)["ending"]
+    careless = take_part(desk, "careless", attentive=False)
+    assert (careless.ending.code, careless.ending.link[-8:]) == ("DONE1", "cc=DONE1")
     assert arrive(desk, None, pilot=desk.run.key("pilot")).person.mode == "pilot"
+    endings = [arrive(desk, ANN, agrees=False).ending]
+    endings.append(desk.withdraw(desk.token(careless.person.id)).ending)
+    desk.store.set_fact("paused", True)
+    endings.append(arrive(desk, ANN).ending)
+    for ending in endings:
+        shown = Renderer(desk.config).ending(ending)["ending"]
+        assert (ending.code, ending.link) == ("", "")
+        assert "return your submission" in shown
+        assert "again later" not in shown
+    assert "scrambled form of your id" in Renderer(desk.config).consent()["stage"]
 
 
-def test_the_placeholder_consent_never_reaches_a_platform(tmp_path):
-    placeholder = {"This research study is about": "Replace this with the approved text on"}
+@pytest.mark.parametrize(
+    "filler", ["Replace this with the approved text.", "TODO", "Lorem ipsum.", "[Your university]"]
+)
+def test_the_placeholder_consent_never_reaches_a_platform(tmp_path, filler):
+    placeholder = {"This research study is about": filler}
     with pytest.raises(UserError, match=r"consent\.text: it is still the placeholder"):
         load_study(edited_study(tmp_path, end=PROLIFIC, replace=placeholder))
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_open"),
+    [
+        ({}, False),
+        ({"This research study is about": "TBD"}, False),
+        ({'version = "1"': 'version = "IRB-27"'}, True),
+        ({"This research study": "[Your rights](https://example.org). This study"}, True),
+    ],
+)
+def test_nobody_on_another_machine_is_asked_to_sign_a_sample_consent(tmp_path, edit, is_open):
+    desk = open_desk(edited_study(tmp_path / "study", replace=SHORT | edit), tmp_path / "data")
+    app = RoutesFirst(None, Routes(desk))
+
+    def joins(address, **options):
+        client = TestClient(app, client=(address, 1))
+        sent = entry(desk, None, browser=f"browser-{address[:3]}", **options).model_dump()
+        return "token" in client.post("/api/enter", json=sent).json()
+
+    assert joins("127.0.0.1")
+    assert joins("192.0.2.1", preview=desk.run.key("preview"))
+    assert joins("192.0.2.1") == is_open
+
+
+def test_an_answer_before_its_wait_is_over_is_flagged(tmp_path, monkeypatch):
+    waiting = {"[arms.actual]": '[arms.actual]\ntiming = "after_wait"\nwait_seconds = 300'}
+    study = edited_study(tmp_path / "study", replace=SHORT | waiting, arms=["actual"])
+    desk = open_desk(study, tmp_path / "data")
+    people = [arrive(desk, who).person for who in ("claims-to-wait", "instant", "patient")]
+    for person, rt_ms in zip(people, (301_000, 0, 301_000), strict=True):
+        for reply in replies(desk, person):
+            sent = desk.token(person.id), [reply.model_copy(update={"rt_ms": rt_ms})]
+            assert desk.submit_without_waiting(*sent) or desk.submit(*sent)
+        later = time.time() + 6000
+        monkeypatch.setattr(time, "time", lambda later=later: later)
+    flags = tables_of(desk.run, "live").participants["flags"]
+    assert list(flags) == ["skipped_wait", "skipped_wait", ""]

@@ -12,6 +12,7 @@ from realtask.harness.run import Run
 
 TITLE = "Links"
 ORDER = 20
+NO_CODE = "None: they are asked to return their submission"
 PURPOSES = {
     "live": "**Study.** Give this to the platform. Its people are the real sample.",
     "pilot": "**Pilot.** The same study, with its people kept apart from the real sample. "
@@ -32,7 +33,7 @@ def draw(run: Run, mode: Mode) -> None:
         st.write(PURPOSES[name])
         st.code(link, language=None, wrap_lines=True)
     st.subheader("Completion codes", anchor=False)
-    codes = [(outcome, completion_code(run, outcome)) for outcome in get_args(Outcome)]
+    codes = [(each, completion_code(run, each) or NO_CODE) for each in get_args(Outcome)]
     show_table(pd.DataFrame(codes, columns=["outcome", "code"]), width="content")
     st.subheader("History", anchor=False)
     history = pd.DataFrame(run.store.audit()[::-1])

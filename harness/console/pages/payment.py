@@ -6,10 +6,12 @@ from pathlib import Path
 import streamlit as st
 
 from realtask.harness.console.tables import show_table
+from realtask.harness.console.text import plain
 from realtask.harness.fielding import bonuses
 from realtask.harness.fielding.reconcile import reconcile
 from realtask.harness.flow.records import Mode
 from realtask.harness.run import Run
+from realtask.harness.store.batches import add_batches, stored_batches
 
 TITLE = "Payment"
 ORDER = 60
@@ -35,13 +37,22 @@ def draw(run: Run, mode: Mode) -> None:
         st.write(f"{(found['finding'] != '').sum()} of {len(found)} people need a look.")
         show_table(found)
 
+    _draw_bonuses(run, mode)
+
+
+def _draw_bonuses(run: Run, mode: Mode) -> None:
     st.subheader("Bonuses", anchor=False)
-    st.write("Making a batch pays nobody. Paste each one into Prolific **once**.")
-    if st.button("Put what is owed in a new batch") and not bonuses.new_batch(run, mode):
-        st.info("Nobody is owed a bonus.")
-    if warning := bonuses.repeat_warning(run, mode):
-        st.warning(warning)
-    for name, lines in bonuses.batches(run).items():
-        if name.startswith(mode):
-            label = f"{name} ({bonuses.summary(lines)})"
-            st.download_button(label, lines, f"bonuses-{name}.csv", "text/csv", on_click="ignore")
+    st.write("Making a batch pays nobody. Give each one to Prolific **once**.")
+    if st.button("Put what is owed in a new batch"):
+        new = bonuses.owed(run, mode)
+        add_batches(run.store, new.batches)
+        if not new.batches:
+            st.info("Nobody else is owed a bonus.")
+        if new.note:
+            st.warning(new.note)
+    for name, batch in stored_batches(run.store).items():
+        if batch.mode == mode:
+            label, file = plain(f"{name} ({bonuses.summary(batch)})"), f"bonuses-{name}.csv"
+            st.download_button(label, batch.lines, file, "text/csv", on_click="ignore")
+            if batch.may_repeat:
+                st.warning(bonuses.MAY_REPEAT)

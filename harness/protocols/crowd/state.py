@@ -35,8 +35,9 @@ def open_phase(facts: Mapping[str, Any], mode: Mode) -> Phase:
 def standing_tasks(
     store: "Store", mode: Mode, among: Container[str] | None = None
 ) -> dict[str, Task]:
-    """The tasks that have been neither withheld nor erased since proposing closed."""
-    events = (e for e in store.events(TASK_EVENT) if among is None or e.data["label"] in among)
+    """The tasks that have been neither withheld, revoked nor erased since proposing closed."""
+    stored = store.consented_events(TASK_EVENT)
+    events = (e for e in stored if among is None or e.data["label"] in among)
     tasks = from_events(events, mode)
     return {label: tasks[label] for label in sorted(tasks) if not tasks[label].withheld}
 

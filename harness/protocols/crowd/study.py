@@ -99,6 +99,9 @@ class CrowdStudy(Study):
             tasks = preview_tasks(self.config.propose.inputs)
         else:
             tasks = standing_tasks(store, person.mode, labels)
+            # What they say of a placeholder must never count, even if the task is restored.
+            if (kept := share.without_gone(screens.values(), tasks)) != share:
+                store.set_variant(person.id, kept.variant)
         return {step: build.quoting(self.config, screen, tasks) for step, screen in screens.items()}
 
     def outline(self) -> Outline:

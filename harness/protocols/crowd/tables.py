@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 
 from realtask.analysis.crowd.settings import Settings
-from realtask.harness.flow.records import Answer
+from realtask.harness.flow.records import CONSENT_REVOKED, Answer
 from realtask.harness.protocols.crowd.config import CrowdConfig
 from realtask.harness.protocols.crowd.screens import SIDES
 from realtask.harness.protocols.crowd.state import FACT, WITHHELD
 from realtask.harness.protocols.crowd.tasks import from_events, proposed, question_name
+from realtask.harness.protocols.crowd.workload import share_of
 from realtask.harness.study.base import Log
 
 COLUMNS = {
@@ -24,16 +25,20 @@ Row = tuple[Any, ...]
 
 def crowd_tables(config: CrowdConfig, log: Log) -> dict[str, pd.DataFrame]:
     """What people said of a task that has since been withheld or erased is left out."""
-    tasks = from_events(log.events)
+    revoked = {person.id for person in log.participants if person.excluded == CONSENT_REVOKED}
+    tasks = from_events(event for event in log.events if event.participant not in revoked)
     standing = {label for label, task in tasks.items() if not task.withheld}
     by_proposer = {task.proposer: task for task in tasks.values()}
     withheld = {person.id for person in log.participants if person.excluded == WITHHELD}
     states = log.facts.get(FACT, {}).values()
     selected = {task: why for state in states for task, why in state.get("selected", {}).items()}
     rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+    shares = {person.id: share_of(person.variant) for person in log.participants}
     answers = []
     for answer in log.answers:
         person, facts = answer.participant, answer.facts
+        if not shares[person].holds(facts):
+            continue  # They were shown a placeholder.
         if answer.screen == "propose":
             task = by_proposer.get(person)
             label, is_withheld = (task.label, task.withheld) if task else ("", person in withheld)

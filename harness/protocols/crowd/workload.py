@@ -1,11 +1,12 @@
 """Shares out pairs and tasks. A cell's variant names a person's share, so holders count quotas."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from realtask.harness.flow.allocation import Cell
+from realtask.harness.flow.screens import Screen
 from realtask.harness.protocols.crowd.config import Collect, Rank
 from realtask.harness.protocols.crowd.graph import Pair
 from realtask.harness.protocols.crowd.tasks import Task
@@ -21,6 +22,23 @@ class Share(NamedTuple):
     def variant(self) -> str:
         """Such as `T01-T07 T03-T12 T07:bnnbb`."""
         return " ".join([*map("-".join, self.pairs), *map(":".join, self.tasks.items())])
+
+    def without_gone(self, screens: Iterable[Screen], standing: Container[str]) -> "Share":
+        """Without the pairs and tasks that these screens can no longer show."""
+        facts = [screen.facts for screen in screens]
+        sides = (each["sides"] for each in facts if "sides" in each)
+        pairs = [set(pair) for pair in sides if not all(label in standing for label in pair)]
+        tasks = {each["task"] for each in facts if "task" in each and each["task"] not in standing}
+        return Share(
+            tuple(pair for pair in self.pairs if set(pair) not in pairs),
+            {label: types for label, types in self.tasks.items() if label not in tasks},
+        )
+
+    def holds(self, facts: Mapping[str, Any]) -> bool:
+        """Whether the pair or task of a screen is still part of it."""
+        if "sides" in facts:
+            return set(facts["sides"]) in map(set, self.pairs)
+        return "task" not in facts or facts["task"] in self.tasks
 
 
 def share_of(variant: str) -> Share:
