@@ -12,11 +12,13 @@ from pydantic import ValidationError
 
 from realtask.analysis.errors import InputError
 from realtask.analysis.outline import Outline
+from realtask.analysis.outputs import Output
 from realtask.analysis.reader import find_column, flags, ids, name_key, numbers, read_table
 from realtask.analysis.reader.formats import read_text
 from realtask.analysis.reader.limits import check_depth
 from realtask.analysis.reader.values import FLAGS as FLAG_WORDS
 from realtask.analysis.reader.values import NO_VALUE
+from realtask.analysis.unrecorded import earlier_tables
 
 _PERSON = ["study", "participant", "arm"]
 COLUMNS = {
@@ -63,16 +65,30 @@ class Tables:
         return {name: getattr(self, name) for name in COLUMNS} | self.extra
 
 
+def _output(folder: Path) -> Output:
+    names = [*(f"{name}.csv" for name in COLUMNS), "study.json", "run.json"]
+    return Output(folder, "tables", names, earlier_tables)
+
+
+def check_tables_folder(folder: Path, imported: bool = False) -> None:
+    """Raises if tables cannot be saved there. An import and an export never replace each other."""
+    _output(folder).check()
+    about = folder / "run.json"
+    if about.exists() and ("imported" in _read_about(about)) != imported:
+        held = "tables that were not imported" if imported else "imported tables"
+        raise InputError(f"{folder} holds {held}, which would be overwritten. Save somewhere else.")
+
+
 def write_tables(tables: Tables, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, frame in tables.frames().items():
-        write_csv(frame, folder / f"{name}.csv")
-    if tables.outline:
-        (folder / "study.json").write_text(tables.outline.model_dump_json(indent=2), "utf-8")
-    else:
-        (folder / "study.json").unlink(missing_ok=True)  # It would describe other tables.
-    about = tables.about | ({"extra_tables": list(tables.extra)} if tables.extra else {})
-    (folder / "run.json").write_text(json.dumps(about, indent=2, default=str), "utf-8")
+    """Saves all the tables or none, replacing earlier ones only if they are unedited."""
+    check_tables_folder(folder, "imported" in tables.about)
+    with _output(folder).writing() as draft:
+        for name, frame in tables.frames().items():
+            write_csv(frame, draft / f"{name}.csv")
+        if tables.outline:
+            (draft / "study.json").write_text(tables.outline.model_dump_json(indent=2), "utf-8")
+        about = tables.about | ({"extra_tables": list(tables.extra)} if tables.extra else {})
+        (draft / "run.json").write_text(json.dumps(about, indent=2, default=str), "utf-8")
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -85,6 +101,11 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 
 def read_tables(folder: Path) -> Tables:
+    with _output(folder).reading():
+        return _read_tables(folder)
+
+
+def _read_tables(folder: Path) -> Tables:
     paths = {name: _table_file(folder, name) for name in COLUMNS}
     if not paths["participants"].is_file():
         raise InputError(

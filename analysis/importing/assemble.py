@@ -148,11 +148,9 @@ def describe(path: Path) -> dict[str, str]:
 
 
 def save_import(tables: Tables, request: Request, folder: Path) -> None:
-    """Replaces an earlier import, but no other tables and none of the files just read."""
+    """Replaces an earlier import, but none of the files just read."""
     read = {path.resolve() for path in [*request.files, *request.join]}
-    about = folder / "run.json"
-    earlier = about.is_file() and b'"imported":' in about.read_bytes()
-    for name in [*(f"{name}.csv" for name in COLUMNS), "study.json", "run.json"]:
-        if (folder / name).exists() and (not earlier or (folder / name).resolve() in read):
-            raise InputError(f"{folder / name} would be overwritten. Choose another --out folder.")
+    for path in (folder / f"{name}.csv" for name in COLUMNS):
+        if path.resolve() in read:
+            raise InputError(f"{path} would be overwritten. Choose another --out folder.")
     write_tables(tables, folder)

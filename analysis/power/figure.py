@@ -6,10 +6,15 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from realtask.analysis.outputs import Output
 from realtask.analysis.report.plots import COLOURS
 
 # Line styles tell tests apart once the colours run out.
 LINES = [line for line in ("-", "--", ":") for _ in COLOURS]
+
+
+def figure_output(path: Path) -> Output:
+    return Output(path.parent, path.name, [path.name])
 
 
 @rc_context({"text.parse_math": False})  # A design may be called "$5 or $10".
@@ -34,5 +39,5 @@ def save_curves(curve: pd.DataFrame, target: float, title: str, path: Path) -> N
         axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8)
     figure.suptitle(title)
     figure.supxlabel("People recruited over all arms", fontsize=10)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, dpi=100)
+    with figure_output(path).writing() as draft:
+        figure.savefig(draft / path.name, dpi=100)

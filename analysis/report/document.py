@@ -1,6 +1,5 @@
 """A finished analysis: its numbers as DataFrames, and its report in every format."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from realtask.analysis.options import Progress, quietly
+from realtask.analysis.outputs import Output
 from realtask.analysis.report import plots
 from realtask.analysis.report.blocks import Figure, Part
 from realtask.analysis.report.latex import tables_tex
@@ -17,8 +17,14 @@ from realtask.analysis.report.psych_ds import study_keys, write_bundle
 from realtask.analysis.report.r_script import r_script
 from realtask.analysis.results import results_frame
 from realtask.analysis.tables import write_csv
+from realtask.analysis.unrecorded import earlier_report
 
-_WRITTEN = ".report-files.json"
+
+def report_output(folder: Path, more: Sequence[str] = ()) -> Output:
+    """The files that every report has, and `more`."""
+    names = ["report.html", "report.docx", "results.csv", "tables.tex"]
+    names += ["psych-ds/dataset_description.json", *more]
+    return Output(folder, "report", names, earlier_report)
 
 
 class Report:
@@ -48,34 +54,31 @@ class Report:
         return self._page(["svg"], files=False)
 
     def write(self, folder: Path | str, progress: Progress = quietly) -> Path:
-        """Saves every output, replacing an earlier report's, and returns the page's path."""
+        """Saves every file or none, replacing an unedited report. Returns the page's path."""
         from realtask.analysis.report.word import write_word
 
-        folder = Path(folder)
-        (folder / "figures").mkdir(parents=True, exist_ok=True)
-        written = []
-
-        def place(name: str) -> Path:
-            written.append(folder / name)
-            return written[-1]
-
-        progress("Drawing the figures")
-        page = self._page(["svg", "png"], files=True)
-        progress("Writing the report")
-        for name, frame in ({"results": self.results} | self.frames).items():
-            write_csv(frame, place(f"{name}.csv"))
-        place("report.html").write_text(page, "utf-8")
-        for _, figure, name in self._figures():
-            for kind, image in self._images[id(figure)].items():
-                place(f"figures/{name}.{kind}").write_bytes(image)
-        place("tables.tex").write_text(tables_tex(self.parts), "utf-8")
-        write_word(self.parts, lambda f: self._images[id(f)]["png"], place("report.docx"))
+        frames = {f"{name}.csv": f for name, f in (self.frames | {"results": self.results}).items()}
+        texts = {"tables.tex": tables_tex(self.parts)}
         if any(part.r_calls for part in self.parts):
-            place("reproduce.R").write_text(r_script(self.parts), "utf-8")
-        progress("Writing the data bundle")
-        written += write_bundle(self.parts, folder / "psych-ds")
-        _remove_stale(folder, written)
-        return folder / "report.html"
+            texts["reproduce.R"] = r_script(self.parts)
+        output = report_output(Path(folder), [*frames, *texts])
+        output.check()
+        progress("Drawing the figures")
+        texts["report.html"] = self._page(["svg", "png"], files=True)
+        progress("Writing the report")
+        with output.writing() as draft:
+            for name, frame in frames.items():
+                write_csv(frame, draft / name)
+            for name, text in texts.items():
+                (draft / name).write_text(text, "utf-8")
+            (draft / "figures").mkdir()
+            for _, figure, name in self._figures():
+                for kind, image in self._images[id(figure)].items():
+                    (draft / "figures" / f"{name}.{kind}").write_bytes(image)
+            write_word(self.parts, lambda f: self._images[id(f)]["png"], draft / "report.docx")
+            progress("Writing the data bundle")
+            write_bundle(self.parts, draft / "psych-ds")
+        return output.folder / "report.html"
 
     def _figures(self) -> Iterator[tuple[Part, Figure, str]]:
         """Each figure with the name of its files, which starts with its number in the report."""
@@ -98,13 +101,3 @@ class Report:
             if not set(formats) <= self._images.get(id(figure), {}).keys():
                 self._images[id(figure)] = plots.render(figure.plot, part.simulated, formats)
         return render_page(self.parts, lambda figure: self._images[id(figure)]["svg"], files)
-
-
-def _remove_stale(folder: Path, written: Sequence[Path]) -> None:
-    """An earlier report's files must not pass for this one's. Other files are left alone."""
-    record = folder / _WRITTEN
-    names = [path.relative_to(folder).as_posix() for path in written]
-    for name in set(json.loads(record.read_bytes()) if record.exists() else []) - set(names):
-        if (folder / name).resolve().is_relative_to(folder.resolve()):
-            (folder / name).unlink(missing_ok=True)
-    record.write_text(json.dumps(names), "utf-8")

@@ -46,17 +46,15 @@ def study_keys(parts: Sequence[Part]) -> list[str]:
     ]
 
 
-def write_bundle(parts: Sequence[Part], folder: Path) -> list[Path]:
+def write_bundle(parts: Sequence[Part], folder: Path) -> None:
     (folder / "data").mkdir(parents=True, exist_ok=True)
-    written = []
     columns: dict[str, None] = {}
     for part, key in zip(parts, study_keys(parts), strict=True):
         for name, frame in part.data.items():
             if len(frame):
                 frame = frame.assign(simulated=frame.get("simulated", part.simulated))
                 kind = re.sub("[^a-zA-Z0-9]", "", name)
-                written.append(folder / "data" / f"study-{key}_type-{kind}_data.csv")
-                write_csv(frame, written[-1])
+                write_csv(frame, folder / "data" / f"study-{key}_type-{kind}_data.csv")
                 columns |= dict.fromkeys(frame)
     studies = [part for part in parts if part.data]
     description = {
@@ -75,4 +73,3 @@ def write_bundle(parts: Sequence[Part], folder: Path) -> list[Path]:
     }
     path = folder / "dataset_description.json"
     path.write_text(json.dumps(description, indent=2, ensure_ascii=False), "utf-8")
-    return [*written, path]

@@ -49,11 +49,13 @@ def analyze(
 
     from realtask.analysis import api
     from realtask.analysis.report.blocks import SIMULATED_LABEL
+    from realtask.analysis.report.document import report_output
 
     sources = [*(sources or ()), *(data or ())] or [DEFAULT_DATA]
     for source in sources:
         if source.exists() or not db:  # A run in PostgreSQL needs no folder.
             api.require_folder(source)
+    report_output(out).check()
     errors = Console(stderr=True)
     with errors.status("Reading the data") as spinner:
         progress = spinner.update if errors.is_terminal else errors.print

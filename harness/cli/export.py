@@ -31,8 +31,21 @@ def export(
     from realtask.analysis.tables import write_tables
     from realtask.harness.export import run_tables
 
+    check_out(out)
     tables = run_tables(folder or data or DEFAULT_DATA, db, pilot)
     write_tables(tables, out)
     simulated = int(tables.participants["simulated"].sum())
     note = f" ({simulated} simulated)" if simulated else ""
     print(f"Saved the tables of {len(tables.participants)} people{note} in {out}.")
+
+
+def check_out(out: Path, imported: bool = False) -> None:
+    """Refuses a folder in which tables would replace someone's work, or be mistaken for a run."""
+    from realtask.analysis.tables import check_tables_folder
+
+    if out.is_dir():
+        from realtask.harness.run import is_run
+
+        if is_run(out):
+            raise UserError(f"{out} holds a run. Give --out a folder for the tables alone.")
+    check_tables_folder(out, imported)

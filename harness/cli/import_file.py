@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from realtask.harness.cli.export import check_out
+
 Many = list[str] | None
 
 
@@ -64,6 +66,7 @@ def import_file(
         no_ai=no_ai or (),
         study=study,
     )
+    check_out(out, imported=True)
     tables = import_tables(request)
     save_import(tables, request, out)
     for ours, theirs in tables.about["maps"].items():

@@ -1,5 +1,6 @@
 """Registers the commands, and turns a user's mistake into one message."""
 
+import signal
 import sys
 from typing import Annotated
 
@@ -75,7 +76,22 @@ def group(
     pass
 
 
+def _unwind_on_signals() -> list[int]:
+    """Makes SIGTERM clean up as Ctrl+C does. Returns a list that gains each signal received."""
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, stop)
+    return received
+
+
 def main() -> None:
+    signals = _unwind_on_signals()
     try:
         app()
     except (UserError, BankError, InputError) as error:
@@ -85,3 +101,7 @@ def main() -> None:
         sys.exit(f"Error: {where}. Check the path, its permissions and the room on its disk.")
     except MemoryError:
         sys.exit("Error: This needs more memory than there is. Use a smaller file or sample.")
+    except (Exception, KeyboardInterrupt):
+        if not signals:
+            raise
+        sys.exit(128 + signals[0])  # A library may turn the interruption into an error of its own.

@@ -26,15 +26,15 @@ def preregister(
     """Write a preregistration, which the report later checks the data against."""
     from datetime import UTC, datetime
 
+    from realtask.analysis.outputs import whole_file
     from realtask.analysis.preregistration import document, register
     from realtask.harness.study.planning import outline_to_plan
 
-    if out.exists() and not replace:
+    if out.is_file() and not replace:
         raise UserError(f"{out} exists and may be registered. Choose another --out, or --replace.")
-    registration = register(outline_to_plan(study, items), datetime.now(UTC), n, people)
-    text = document(registration)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(text, "utf-8")
+    with whole_file(out, replace=replace) as draft:
+        registration = register(outline_to_plan(study, items), datetime.now(UTC), n, people)
+        draft.write_text(document(registration), "utf-8")
     typer.echo(f"Saved {out} for study hash {registration.outline.hash}.")
     if registration.sample is None:
         typer.echo("It fixes no sample size. To fix one, and list each test's power, add -n.")

@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+from realtask.analysis.errors import InputError
+from realtask.analysis.outputs import Output
 from realtask.harness.errors import UserError
 from realtask.harness.protocols.registry import study_class
 from realtask.harness.study.load import BUILTIN, builtin_names, read_toml
@@ -21,18 +23,23 @@ def write_study(folder: Path, builtin: str | None = None) -> list[str]:
             f"No built-in study is called '{builtin}'. {suggestion(builtin, builtin_names())}"
         )
     source = BUILTIN / builtin if builtin else STARTER
-    names = [*sorted(p.name for p in source.iterdir() if p.name != "__pycache__"), SCHEMA_FILE]
-    if taken := [name for name in names if (folder / name).exists()]:
-        raise UserError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    # Contents alone are copied, since an installed package may be read-only.
-    for path in source.rglob("*"):
-        if path.is_file() and "__pycache__" not in path.parts:
-            copy = folder / path.relative_to(source)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
-    study = folder / STUDY_FILE
-    model = study_class(read_toml(study).get("protocol", "advice")).config_model
-    (folder / SCHEMA_FILE).write_text(json.dumps(model.model_json_schema(), indent=2), "utf-8")
-    study.write_text(f"#:schema ./{SCHEMA_FILE}\n{study.read_text('utf-8')}", "utf-8")
-    return names
+    files = [
+        path.relative_to(source).as_posix()
+        for path in sorted(source.rglob("*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
+    output = Output(folder, "study", [STUDY_FILE, *files, SCHEMA_FILE], is_replaceable=False)
+    try:
+        output.check()
+    except InputError as error:
+        raise UserError(str(error)) from None
+    with output.writing() as draft:
+        # Contents alone are copied, since an installed package may be read-only.
+        for name in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / name, draft / name)
+        study = draft / STUDY_FILE
+        model = study_class(read_toml(study).get("protocol", "advice")).config_model
+        (draft / SCHEMA_FILE).write_text(json.dumps(model.model_json_schema(), indent=2), "utf-8")
+        study.write_text(f"#:schema ./{SCHEMA_FILE}\n{study.read_text('utf-8')}", "utf-8")
+    return [*sorted({name.partition("/")[0] for name in files}), SCHEMA_FILE]

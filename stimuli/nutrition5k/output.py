@@ -28,22 +28,29 @@ def replaceable_files(out: Path) -> list[Path]:
     texts = [file for file in (out / name for name in TEXTS) if file.exists()]
     names = {line.partition("  ")[2] for line in recorded}
     images = [file for file in out.glob("images/*.webp") if f"images/{file.name}" in names]
-    for file in texts + images:
+    for file in images + texts:
         if _checksum_line(file, out) not in recorded:
             raise BankError(
                 f"{file} has been edited since it was built. Give --out a new folder, "
                 "or delete that file to have it replaced."
             )
-    return texts + images
+    return images + texts
 
 
 def publish(staged: Path, out: Path) -> None:
     """Move a bank in. items.csv leaves first and arrives last, so half a bank never loads."""
-    for file in replaceable_files(out):
-        file.unlink()
+    earlier = replaceable_files(out)
     files = [*sorted(staged.glob("images/*")), *(staged / name for name in TEXTS)]
-    record = "".join(_checksum_line(file, staged) + "\n" for file in files)
-    (out / RECORD).write_text(record, encoding="utf-8")
+    for place in (out / file.relative_to(staged) for file in files):
+        if place.exists() and place not in earlier:
+            raise BankError(f"{place} would be overwritten. Move it, or give --out a new folder.")
+    # The record lists both banks, so that a build stopped from here on can be run again.
+    lines = [_checksum_line(file, out) for file in earlier]
+    lines += [_checksum_line(file, staged) for file in files]
+    (staged / RECORD).write_text("".join(f"{line}\n" for line in sorted(set(lines))), "utf-8")
+    (staged / RECORD).replace(out / RECORD)
+    for file in reversed(earlier):
+        file.unlink()
     (out / "images").mkdir(exist_ok=True)
     for file in files:
         file.replace(out / file.relative_to(staged))
