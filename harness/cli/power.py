@@ -55,6 +55,10 @@ def power(
         raise UserError("--figure draws the curve over sample sizes. Leave out -n.")
     if figure and figure.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UserError(f"The figure's name must end in .png, .svg or .pdf, unlike {figure.name}.")
+    if figure:
+        from realtask.analysis.power.figure import figure_output
+
+        figure_output(figure).check()
     outline, notes = outline_to_plan(study, items, pilot), list[str]()
     if pilot:
         outline, notes = with_pilot(outline, pilot_tables(pilot))
