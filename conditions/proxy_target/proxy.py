@@ -38,11 +38,14 @@ class Proxy:
     def on(self, variable: str) -> Criterion | None:
         return next((c for c in self.criteria if c.variable == variable), None)
 
-    def without(self, variable: str) -> "Proxy":
-        return Proxy(tuple(c for c in self.criteria if c.variable != variable))
+    def without(self, *variables: str) -> "Proxy":
+        """A fixed cutoff stays, or comes down to the number of criteria that are left."""
+        kept = tuple(c for c in self.criteria if c.variable not in variables)
+        return Proxy(kept, min(self.cutoff or 0, len(kept)) or None)
 
     def having(self, criterion: Criterion) -> "Proxy":
-        return Proxy(tuple(sorted([*self.without(criterion.variable).criteria, criterion])))
+        others = self.without(criterion.variable).criteria
+        return Proxy(tuple(sorted([*others, criterion])), self.cutoff)
 
 
 class Edit(NamedTuple):

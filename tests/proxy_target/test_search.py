@@ -88,6 +88,14 @@ def test_relevance_joins_ratings_and_factor_coverage():
     assert relevance.of(proxy) == pytest.approx(4 / 7)
 
 
+def test_a_fixed_cutoff_lasts_through_every_edit(begin):
+    search = begin("performance_first")
+    search.inspect(Proxy(START.criteria, cutoff=2))
+    search.adopt()
+    cutoffs = {(c.edit.kind, c.edit.proxy.cutoff, c.score.cutoff) for c in search.candidates()}
+    assert cutoffs == {("addition", 2, 2), ("threshold", 2, 2), ("deletion", 1, 1)}
+
+
 def test_going_back_branches_and_the_log_rebuilds_the_state(begin):
     search = begin("performance_first")
     for version, place in [(0, 0), (1, 0), (0, 1), (0, 0)]:
