@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from realtask.analysis.counts import attrition
 from realtask.analysis.options import Options
 from realtask.analysis.proxy_target import sections
+from realtask.analysis.proxy_target.choices import choices_section
 from realtask.analysis.proxy_target.findings import find
 from realtask.analysis.proxy_target.scores import read_scores
 from realtask.analysis.proxy_target.steps import step_means
@@ -43,6 +44,7 @@ def _part(sample: Sample, options: Options) -> Part:
         part.add_frame("proxy_steps", steps)
         laid_out += [
             sections.quality_section(found),
+            choices_section(scores),
             sections.steps_section(found, steps),
             sections.ratings_section(found),
             sections.satisfaction_section(found),

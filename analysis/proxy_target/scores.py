@@ -17,16 +17,18 @@ from realtask.analysis.sample import Sample
 
 RATED = "rating_"  # Keeps a question apart from a measure of the same name.
 _TEXT = {
-    "proxies": ["participant", "design", "scenario", "variables", "metric", "ended"],
+    "proxies": ["participant", "design", "scenario", "variables", "definition", "metric", "ended"],
     "candidates": ["participant", "design", "scenario", "variables", "action"],
     "judgments": ["participant", "scenario", "variable"],
     "variables": ["variable", "text", "factor", "survey"],
+    "responses": ["participant", "design", "question", "response"],
 }
 _NUMBERS = {
     "proxies": ["block", "score", "held_out_score", "steps", "seconds"],
     "candidates": ["step", "score"],
     "judgments": ["relevance"],
     "variables": [],
+    "responses": [],
 }
 
 
@@ -40,6 +42,7 @@ class Scores:
     candidates: pd.DataFrame
     judgments: pd.DataFrame
     variables: pd.DataFrame
+    justifications: dict[tuple[str, str], str]  # By person and strategy.
     standards: dict[str, Standard]
     people: pd.Index
 
@@ -49,9 +52,14 @@ class Scores:
         return complete(wide.reindex(index=self.people, columns=self.strategies).to_numpy(float))
 
 
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
 def read_scores(sample: Sample, outline: Outline) -> Scores:
     people = pd.Index(sample.people.participant[sample.analysed])
-    proxies, candidates, judgments, variables = (_table(sample, name, people) for name in _TEXT)
+    tables = (_table(sample, name, people) for name in _TEXT)
+    proxies, candidates, judgments, variables, responses = tables
     if len(repeated := proxies[proxies.duplicated(["participant", "design"])]):
         raise InputError(
             f"{sample.name}: proxies.csv has two rows for {repeated.participant.iloc[0]!r} with "
@@ -79,8 +87,10 @@ def read_scores(sample: Sample, outline: Outline) -> Scores:
     rated = ratings.groupby(["participant", "design", "measure"]).value.mean().unstack()
     proxies = proxies.join(rated.reindex(columns=list(questions)), on=["participant", "design"])
     strategies = outline.arms[0].orders[0]
+    said = responses[responses.question == "justification"].fillna("")
+    reasons = {(row.participant, row.design): row.response for row in said.itertuples()}
     return Scores(
-        strategies, questions, proxies, candidates, judgments, variables, standards, people
+        strategies, questions, proxies, candidates, judgments, variables, reasons, standards, people
     )
 
 

@@ -10,6 +10,7 @@ from realtask.analysis.compare.discrepancy import Effect, overall
 from realtask.analysis.proxy_target import relevance
 from realtask.analysis.proxy_target.findings import EXPLORATORY, PERFORMANCE, Findings
 from realtask.analysis.proxy_target.randomisation import EXACT_UP_TO, RESAMPLES
+from realtask.analysis.proxy_target.scores import spoken
 from realtask.analysis.report import apa, plots
 from realtask.analysis.report.blocks import Block, Figure, Paragraph, Section, Table, Verdict
 from realtask.analysis.report.cells import result_cells
@@ -29,10 +30,6 @@ ONE_PERSON = Verdict(
     "One person has finished and passed the exclusion rules, and a test needs at least two. "
     "Their scores are below.",
 )
-
-
-def _name(strategy: str) -> str:
-    return strategy.replace("_", " ")
 
 
 def verdict_section(found: Findings) -> Section:
@@ -63,13 +60,13 @@ def _which(question: str, found: Findings, names: Sequence[str]) -> Verdict:
     shown = {0: "No difference is shown", 2: "It depends on the measure"}.get(len(winners))
     strongest = min(tested, key=lambda effect: effect.tested.result.p)
     telling = [effect for effect in tested if effect.winner()] or [strongest]
-    return Verdict(question, shown or apa.capital(_name(*winners)), " ".join(map(_said, telling)))
+    return Verdict(question, shown or apa.capital(spoken(*winners)), " ".join(map(_said, telling)))
 
 
 def _said(effect: Effect) -> str:
     tested, digits = effect.tested, _digits(effect)
     means = [
-        f"{apa.number(estimates.mean(tested.column(level)).value, digits)} with {_name(level)}"
+        f"{apa.number(estimates.mean(tested.column(level)).value, digits)} with {spoken(level)}"
         for level in tested.levels
     ]
     p = apa.p_is(tested.result.p_adjusted)
@@ -103,7 +100,7 @@ def _misled(found: Findings) -> Verdict:
 
 
 def quality_section(found: Findings) -> Section:
-    metrics = apa.listed(sorted(map(_name, found.scores.proxies.metric.unique())))
+    metrics = apa.listed(sorted(map(spoken, found.scores.proxies.metric.unique())))
     opening = Paragraph(
         f"Each person's final proxy is scored by {metrics.replace('f1', 'F1')} on rows that their "
         "search never saw. Precision is the share of a proxy's variables, or of the factors that "
@@ -140,11 +137,14 @@ def ratings_section(found: Findings) -> Section:
 
 def _figure(found: Findings, names: Sequence[str], name: str, caption: str, axis: str) -> Figure:
     def row(effect: Effect) -> plots.Row:
-        means = {_name(s): estimates.mean(effect.tested.column(s)) for s in effect.tested.levels}
+        means = {spoken(s): estimates.mean(effect.tested.column(s)) for s in effect.tested.levels}
         points = {s: plots.Point(m.value, *m.interval(effect.alpha)) for s, m in means.items()}
         return plots.Row(apa.capital(effect.measure.label), points)
 
-    rows, series = [row(found.effects[n]) for n in names], list(map(_name, found.scores.strategies))
+    rows, series = (
+        [row(found.effects[n]) for n in names],
+        list(map(spoken, found.scores.strategies)),
+    )
     caption = f"{caption}, with {apa.confidence(found.plan.alpha)}s."
     return Figure(name, caption, plots.dots(rows, series, axis, width=6))
 
@@ -160,7 +160,7 @@ def _table(found: Findings, names: Sequence[str], caption: str) -> Table:
             [difference, *result_cells(result)[1:]] if result.estimable else result_cells(result)
         )
         rows.append([label, str(result.n), *means, *cells])
-    levels = [apa.capital(_name(strategy)) for strategy in found.scores.strategies]
+    levels = [apa.capital(spoken(strategy)) for strategy in found.scores.strategies]
     note = (
         f"Each p is from a two-sided paired randomisation test: exact up to {EXACT_UP_TO} people, "
         f"and otherwise from {RESAMPLES:,} resamples. Each {apa.confidence(found.plan.alpha)} "
@@ -173,7 +173,7 @@ def _table(found: Findings, names: Sequence[str], caption: str) -> Table:
 def _by_scenario(found: Findings) -> Table:
     cells = found.scores.proxies.groupby(["scenario", "design"])[list(QUALITY)]
     rows = [
-        [scenario, _name(strategy), str(len(own)), *(apa.number(m, 3) for m in own.mean())]
+        [scenario, spoken(strategy), str(len(own)), *(apa.number(m, 3) for m in own.mean())]
         for (scenario, strategy), own in cells
     ]
     labels = [apa.capital(found.effects[name].measure.label) for name in QUALITY]
@@ -192,7 +192,7 @@ def steps_section(found: Findings, means: pd.DataFrame) -> Section:
     for measure, own in means.groupby("measure"):
         label = found.effects[measure].measure.label
         series = {
-            _name(strategy): {
+            spoken(strategy): {
                 r.step: plots.Point(r.adopted, r.lowest, r.highest)
                 for r in own[own.design == strategy].itertuples()
             }
@@ -214,7 +214,7 @@ def satisfaction_section(found: Findings) -> Section:
         for gap in found.gaps
         if gap.direct
     ]
-    first, second = map(_name, found.scores.strategies)
+    first, second = map(spoken, found.scores.strategies)
     table = Table(
         f"The advantage of {first} over {second} in the rating, minus its advantage in relevance.",
         ["Rating", "Against", "Gap", *DECISION_HEADER],
