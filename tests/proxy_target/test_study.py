@@ -13,6 +13,7 @@ from realtask.analysis import analyze
 from realtask.analysis.proxy_target.randomisation import randomisation_p
 from realtask.analysis.proxy_target.relevance import Standard
 from realtask.analysis.proxy_target.steps import step_means
+from realtask.analysis.report.blocks import Table
 from realtask.analysis.tables import write_tables
 from realtask.harness.errors import UserError
 from realtask.harness.export import tables_of
@@ -96,6 +97,22 @@ def test_exported_tables_give_the_same_report(folder, tables, report, tmp_path):
     assert all(text in page for text in ("Simulated people", "Step by step", "was synthetic"))
 
 
+def test_the_report_shows_what_people_chose_and_why(tables):
+    proxies, responses = tables.extra["proxies"], tables.extra["responses"]
+    responses = responses.assign(response="<b> " + responses.participant + " " + responses.design)
+    report = analyze(replace(tables, extra=tables.extra | {"responses": responses}))
+    (section,) = (s for s in report.parts[0].sections if s.title == "What people chose, and why")
+    shown = [block for block in section.blocks if isinstance(block, Table)]
+    assert {tuple(row[:3]) for table in shown if table.folded for row in table.rows} == {
+        (p.participant, p.definition, f"<b> {p.participant} {p.design}")
+        for p in proxies.itertuples()
+    }
+    academic, _ = (table.rows for table in shown if not table.folded)
+    name, _, first, _ = academic[0]
+    own = proxies.query("scenario == 'academic' and design == 'performance_first'").variables
+    assert len(academic) == 10 and first == f"{own.str.contains(name.split()[0]).sum()} of 6"
+
+
 @pytest.mark.parametrize(
     ("finished", "answer"), [(0, "Nothing yet"), (1, "Too few people to test")]
 )
@@ -177,6 +194,13 @@ def test_simulated_people_keep_to_the_clock_and_a_questions_range(tmp_path):
     assert list(made["proxies"].seconds) == [210, 210]
     ages = made["responses"].query("question == 'age'").response
     assert ages.astype(float).between(18, 25).tolist() == [True, True]
+
+
+@pytest.mark.parametrize("other", ["performance_first", "relevance_first"])
+def test_balanced_can_take_the_place_of_either_strategy(tmp_path, other):
+    swap = {'["performance_first", "relevance_first"]': f'["balanced", "{other}"]'}
+    edited_study(tmp_path, "proxy-target", replace=SMALL | swap)
+    assert set(simulated_tables(tmp_path, 1).ratings.design) == {"balanced", other}
 
 
 def test_a_study_carries_the_researchers_own_table(survey, tmp_path):

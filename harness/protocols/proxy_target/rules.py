@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from realtask.analysis.outline import People
 from realtask.conditions.proxy_target.scoring import Scorer
+from realtask.conditions.proxy_target.strategies import STRATEGIES
 from realtask.harness.protocols.proxy_target.config import (
     EVERYONE,
     JUSTIFICATION,
@@ -63,8 +64,7 @@ def _people(config: ProxyTargetConfig, key: str, people: People) -> Iterator[Fou
     yield from unknown_names(key, means, rated, "a rating under [questions]")
     for name, mean in means.items():
         if isinstance(mean, dict):
-            known = config.task.strategies
-            yield from unknown_names(f"{key}.{name}", mean, known, "in task.strategies")
+            yield from unknown_names(f"{key}.{name}", mean, STRATEGIES, "a strategy")
 
 
 def survey_problems(config: ProxyTargetConfig, scorer: Scorer) -> Iterator[Found]:
