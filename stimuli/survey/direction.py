@@ -14,6 +14,7 @@ class Opposed(NamedTuple):
 
     other: str
     correlation: float  # Of the answers as they stand, so it is positive if `other` is reversed.
+    opposites: list[str]  # All of the other side. None, if declared reversals settle the direction.
 
 
 def find_opposed(survey: Survey, loadings: Mapping[str, Loading]) -> dict[str, Opposed]:
@@ -28,16 +29,29 @@ def find_opposed(survey: Survey, loadings: Mapping[str, Loading]) -> dict[str, O
     declared = np.array([survey.variables[name].reversed for name in names])
     members = [factors == factor for factor in np.unique(factors)]
     pointed = np.empty((0, len(names)))  # Each factor's weights, scaled to a variance of 1.
+    leaders: list[int] = []  # For each of those, the first of the factors that it turns with.
+    leader_of = np.full(len(names), -1)
     for own in sorted(members, key=lambda own: (-declared[own].sum(), -own.sum())):
         weights = values * own / np.sqrt((values * own) @ between @ (values * own) or 1)
-        closest = max(pointed @ between @ weights, key=abs, default=0)
+        links = pointed @ between @ weights
+        closest = max(links, key=abs, default=0)
         followed = closest if abs(closest) >= WEAKEST_LOADING else 0
         direction = -weights[declared].sum() or followed or weights.sum()
         pointed = np.vstack([pointed, np.copysign(1, direction) * weights])
+        leader = leaders[np.abs(links).argmax()] if followed else -1
+        is_free = followed and not declared[own | (leader_of == leader)].any()
+        leaders.append(leader if is_free else len(leaders))
+        leader_of[own] = leaders[-1]
     is_opposed = (pointed.sum(axis=0) < 0) & ~declared
     counting = np.where(is_opposed, 0, between * np.where(declared, -1, 1))
+
+    def opposites(place: int) -> list[str]:
+        together = leader_of == leader_of[place]
+        is_open = not declared[together].any()
+        return [names[n] for n in np.flatnonzero(together & ~is_opposed)] if is_open else []
+
     return {
-        names[place]: Opposed(names[other], float(between[place, other]))
+        names[place]: Opposed(names[other], float(between[place, other]), opposites(place))
         for place, other in enumerate(counting.argmin(axis=1))
         if is_opposed[place] and counting[place, other] < 0
     }

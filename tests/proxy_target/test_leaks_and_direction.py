@@ -88,6 +88,14 @@ def test_undeclared_reversals_are_found_and_declared_ones_set_the_direction(surv
     assert "Q10b" in turned and "Q10d" not in turned
 
 
+def test_reversing_the_opposites_leaves_nothing_opposed(survey):
+    found = opposed(survey)
+    opposites = {name for each in found.values() for name in each.opposites}
+    assert set(SCALE) <= opposites | found.keys()
+    assert not opposites & found.keys() and opposed(survey, opposites) == {}
+    assert opposed(survey, ["Q10a"])["Q10b"].opposites == []
+
+
 def test_on_a_real_survey(reference_data):
     table = pd.read_csv(reference_data / "survey/spi.csv")
     about = pd.read_csv(reference_data / "survey/spi_dictionary.csv", index_col="column")
@@ -101,3 +109,4 @@ def test_on_a_real_survey(reference_data):
     # The questions that describe a calm person. Three of them make a factor of their own.
     calm = about.item.str.match("Seldom|Rarely|Am not|Experience very few|Think that my moods")
     assert list(opposed(survey)) == [name for name in outcomes if calm[name]]
+    assert opposed(survey)["q_176"].opposites == [name for name in outcomes if not calm[name]]
