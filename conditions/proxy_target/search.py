@@ -30,13 +30,15 @@ class State:
     metric: Metric = "macro_f1"
     versions: list[Version] = field(default_factory=list)
     current: int = 0
+    chosen: int = 0  # The same, unless outcomes that it uses have been taken away.
     inspected: Proxy | None = None
     excluded: set[str] = field(default_factory=set)
     ratings: dict[str, float] = field(default_factory=dict)
     ended_by: str = ""  # "chosen" or "time"; empty while the search goes on.
     justified: bool = False
     final: Final | None = None
-    finals_seen: set[tuple[Proxy, Metric]] = field(default_factory=set)
+    # The same proxy is another look if other predictors give it another score.
+    finals_seen: set[tuple[Proxy, Metric, Final | None]] = field(default_factory=set)
 
     @property
     def proxy(self) -> Proxy:
@@ -55,12 +57,16 @@ class State:
             case "inspected":
                 self.inspected = _proxy(event)
             case "adopted":
-                version = Version(_proxy(event), self.current)
-                if version not in self.versions:
-                    self.versions.append(version)
-                self.current, self.inspected = self.versions.index(version), None
+                self.current = self.chosen = self._place(_proxy(event), self.current)
+                self.inspected = None
             case "returned":
-                self.current, self.inspected = event["version"], None
+                self.current = self.chosen = event["version"]
+                self.inspected = None
+            case "reopened":
+                proxy = _proxy(event)
+                is_whole = proxy == self.versions[self.chosen].proxy
+                self.current = self.chosen if is_whole else self._place(proxy, self.chosen)
+                self.ended_by, self.inspected = "", None
             case "excluded":
                 self.excluded.add(event["variable"])
                 self.inspected = None
@@ -75,11 +81,17 @@ class State:
             case "finished":
                 self.ended_by, self.inspected = event["reason"], None
                 self.final = Final(*event["final"]) if event["final"] else None
-                self.finals_seen.add((self.proxy, self.metric))
+                scored = Proxy(self.proxy.criteria, event["cutoff"])
+                self.finals_seen.add((scored, self.metric, self.final))
             case "resumed":
                 self.ended_by = ""
             case "justified":
                 self.justified = True
+
+    def _place(self, proxy: Proxy, parent: int) -> int:
+        if (version := Version(proxy, parent)) not in self.versions:
+            self.versions.append(version)
+        return self.versions.index(version)
 
 
 def _proxy(event: Event) -> Proxy:
@@ -99,6 +111,13 @@ class Search:
         self._listed: list[Candidate] | None = None
         for event in events:
             self.state.apply(event)
+        # The log may speak of outcomes that have since been taken away.
+        outcomes = self.survey.variables
+        self.state.excluded &= outcomes.keys()
+        self.state.ratings = {n: r for n, r in self.state.ratings.items() if n in outcomes}
+
+    def is_usable(self, proxy: Proxy) -> bool:
+        return all(name in self.survey.variables for name in proxy.variables)
 
     def score(self, proxy: Proxy) -> Score | None:
         return self.scorer.score(proxy, self.state.metric)
@@ -142,6 +161,14 @@ class Search:
         settings = {"strategy": strategy, "metric": metric, "ratings": dict(ratings)}
         self._move("started", **self._described(proxy), **settings, **facts)
 
+    def reopen(self) -> None:
+        """Go on with other columns, from as much of the chosen proxy as they allow."""
+        state, chosen = self.state, self.state.versions[self.state.chosen].proxy
+        proxy = chosen.without(*(n for n in chosen.variables if n not in self.survey.variables))
+        # A final score or an open candidate may rest on the columns from before.
+        if proxy != state.proxy or state.finished or state.inspected:
+            self._move("reopened", **self._described(proxy))
+
     def inspect(self, proxy: Proxy) -> None:
         self.log("inspected", **self._step_to(proxy))
 
@@ -152,8 +179,9 @@ class Search:
 
     def go_back(self, version: int) -> None:
         if version != self.state.current and version in range(len(self.state.versions)):
-            described = self._described(self.state.versions[version].proxy)
-            self._move("returned", version=version, **described)
+            proxy = self.state.versions[version].proxy
+            if self.is_usable(proxy):
+                self._move("returned", version=version, **self._described(proxy))
 
     def exclude(self, variable: str, is_excluded: bool = True) -> None:
         if variable in self.survey.variables:

@@ -23,9 +23,8 @@ def step(before: Proxy, after: Proxy) -> tuple[str, str]:
     for criterion in after.criteria:
         if criterion not in before.criteria:
             return "threshold" if before.on(criterion.variable) else "addition", formula(criterion)
-    for variable in before.variables:
-        if not after.on(variable):
-            return "deletion", variable
+    if removed := [variable for variable in before.variables if not after.on(variable)]:
+        return "deletion", ", ".join(removed)
     return ("cutoff", str(after.cutoff)) if after.cutoff else ("best_cutoff", "")
 
 

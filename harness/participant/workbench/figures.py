@@ -90,22 +90,24 @@ class Node(NamedTuple):
     before: Proxy | None
     proxy: Proxy
     score: Score | None
+    is_usable: bool
 
 
 def history(search: Search) -> list[Node]:
     """The versions in the order made. A branch from an earlier version takes a new lane."""
     versions = search.state.versions
-    scores = search.scorer.scores([version.proxy for version in versions], search.state.metric)
+    usable = [version.proxy for version in versions if search.is_usable(version.proxy)]
+    scores = dict(zip(usable, search.scorer.scores(usable, search.state.metric), strict=True))
 
     def nodes() -> Iterator[Node]:
         lanes: list[int] = []
-        for number, ((proxy, parent), score) in enumerate(zip(versions, scores, strict=True)):
+        for number, (proxy, parent) in enumerate(versions):
             if parent is None:
                 lanes.append(0)
             else:
                 is_tip = lanes[parent] not in lanes[parent + 1 :]
                 lanes.append(lanes[parent] if is_tip else max(lanes) + 1)
             before = None if parent is None else versions[parent].proxy
-            yield Node(number, lanes[-1], parent, before, proxy, score)
+            yield Node(number, lanes[-1], parent, before, proxy, scores.get(proxy), proxy in scores)
 
     return list(nodes())

@@ -12,6 +12,7 @@ from realtask.analysis.errors import InputError
 from realtask.analysis.reader import find_column, name_key, read_table
 from realtask.harness.protocols.proxy_target.column import Column
 from realtask.harness.protocols.proxy_target.dictionary import Dictionary
+from realtask.harness.protocols.proxy_target.target_files import is_from_export
 from realtask.stimuli.survey.leaks import Columns, find_leaks
 from realtask.stimuli.survey.table import Survey, Values, Variable
 
@@ -61,11 +62,17 @@ class SurveyFile:
         """The columns to which the dictionary's `role` column gives this role."""
         return self._described_as("role", role)
 
+    def named(self, roles: Roles) -> Roles:
+        """Each role's columns by name, taken from the dictionary where `roles` gives none."""
+        return Roles(
+            self.columns(roles.outcomes) or self.listed_as("outcome"),
+            self.columns(roles.predictors) or self.listed_as("predictor"),
+            self.columns(roles.reverse),
+        )
+
     def survey(self, roles: Roles) -> tuple[Survey, list[str]]:
         """The survey, and a note on each column that was left out of the predictors."""
-        outcomes = self.columns(roles.outcomes) or self.listed_as("outcome")
-        named = self.columns(roles.predictors) or self.listed_as("predictor")
-        flipped = self.columns(roles.reverse)
+        outcomes, named, flipped = self.named(roles)
         if not 0 < len(outcomes) <= MOST_OUTCOMES:
             raise InputError(f"Name 1 to {MOST_OUTCOMES} columns of {self.name} as outcomes.")
         if both := [name for name in named if name in outcomes]:
@@ -117,7 +124,9 @@ class SurveyFile:
         predictors: dict[str, Values] = {}
         notes = []
         for name in names:
-            if not are_named and _ID.fullmatch(name):
+            if is_from_export(name, self.table[name]):
+                notes.append(f"{name} is left out: it came with a target that was made earlier.")
+            elif not are_named and _ID.fullmatch(name):
                 notes.append(f"{name} is left out: it looks like an id.")
             elif columns := dict(self._predictor(name)):
                 predictors |= columns

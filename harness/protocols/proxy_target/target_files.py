@@ -1,6 +1,7 @@
 """The chosen target as a definition, and as the user's table with its labels."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,9 +12,17 @@ import pandas as pd
 from realtask.analysis.reader.header import distinct_names
 from realtask.analysis.tables import write_csv
 from realtask.conditions.proxy_target.proxy import labels, tally
-from realtask.conditions.proxy_target.scoring import Score
+from realtask.conditions.proxy_target.scoring import Score, Split
 from realtask.conditions.proxy_target.search import Search
 from realtask.harness.protocols.proxy_target.phrases import Phrases
+
+_ADDED = re.compile(r"(?:earlier_)*(proxy_target|criteria_met|split)(?: #\d+)*")
+
+
+def is_from_export(name: str, cells: pd.Series) -> bool:
+    """Whether `labelled_csv` added this column. A user may well have a `split` of their own."""
+    added = _ADDED.fullmatch(name)
+    return added is not None and (added[1] != "split" or set(cells) - {""} == set(Split._fields))
 
 
 def definition_json(search: Search, score: Score, notes: Sequence[str] = ()) -> str:
@@ -46,7 +55,13 @@ def definition_json(search: Search, score: Score, notes: Sequence[str] = ()) -> 
 
 
 def labelled_csv(search: Search, score: Score, table: pd.DataFrame) -> bytes:
-    """Every column of `table`, then the label, the criteria met and the row's split."""
+    """Every column of `table`, then the label, the criteria met and the row's split.
+
+    These replace those of an earlier export, which stay, renamed, only if they are outcomes.
+    """
+    earlier = [name for name in table if is_from_export(name, table[name])]
+    table = table.drop(columns=[name for name in earlier if name not in search.survey.variables])
+    table = table.rename(columns={name: f"earlier_{name}" for name in earlier})
     met, unknown = tally(search.survey, search.state.proxy)
     part = np.empty(len(table), object)
     for name, rows in search.scorer.split._asdict().items():
