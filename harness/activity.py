@@ -9,6 +9,11 @@ from realtask.harness.flow.screens import Screen
 from realtask.harness.store.store import Store
 
 
+def draft_key(person: str, step: int) -> str:
+    """Where the browser keeps what is typed on an activity screen, until that is over."""
+    return f"realtask/{person}/activity/{step}"
+
+
 @dataclass(frozen=True)
 class Activity:
     store: Store

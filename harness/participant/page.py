@@ -4,27 +4,38 @@ import time
 
 import streamlit as st
 
-from realtask.harness.activity import Activity
+from realtask.harness.activity import Activity, draft_key
 from realtask.harness.desk import BadToken, Desk
 from realtask.harness.store.database import StoreUnavailable
 from realtask.harness.store.store import Erased
 
 RETRY_S = 2
-_PLAYER_JS = "export default (component) => window.hostPlayer(component)"
+_PLAYER_JS = """export default (component) => {
+  try {
+    if (component.data.isOver) localStorage.removeItem(component.data.draft);
+  } catch {} // Storage can be refused, and then it holds no draft.
+  return window.hostPlayer(component);
+}"""
 
 
 def draw_page(desk: Desk) -> None:
     st.set_page_config(desk.config.title, "📋", layout="wide")
     wanted = str(st.session_state.get("player", {}).get("activity") or "")
-    activity, is_over, is_down = None, False, False
+    number, _, token = wanted.partition(" ")
+    activity, is_over, is_down, draft = None, False, False, ""
     try:
-        activity = _find_activity(desk, wanted) if wanted else None
-        is_over = activity is not None and activity.is_finished()
+        if number.isdecimal():
+            draft = draft_key(token.partition(".")[0], int(number))
+            activity = _find_activity(desk, token, int(number))
+            # If it is gone, as after a withdrawal, the player learns why when it tries to move on.
+            is_over = activity is None or activity.is_finished()
     except StoreUnavailable:
         is_down = True
     player = st.components.v2.component("player", js=_PLAYER_JS, isolate_styles=False)
-    data = {"activity": wanted, "isOver": is_over}
-    player(key="player", data=data, on_activity_change=lambda: None)
+    data = {"activity": wanted, "isOver": is_over, "draft": draft}
+    told = player(key="player", data=data, on_activity_change=lambda: None)
+    if str(told.get("activity") or "") != wanted:
+        st.rerun()  # After a restart, the session knows the player's state only once it is drawn.
     if is_down:
         _try_again()
     if activity and not is_over:
@@ -33,6 +44,8 @@ def draw_page(desk: Desk) -> None:
                 desk.run.version(activity.person.version).activity(activity)
             if activity.is_finished():
                 st.rerun()
+        except Erased:
+            st.rerun()
         except StoreUnavailable:
             _try_again()
 
@@ -43,9 +56,8 @@ def _try_again() -> None:
     st.rerun()
 
 
-def _find_activity(desk: Desk, wanted: str) -> Activity | None:
-    step, _, token = wanted.partition(" ")
+def _find_activity(desk: Desk, token: str, step: int) -> Activity | None:
     try:
-        return desk.activity(token, int(step))
-    except (BadToken, Erased, ValueError):
+        return desk.activity(token, step)
+    except (BadToken, Erased):
         return None

@@ -1,10 +1,12 @@
 """The study and the stand-alone workbench in Chromium."""
 
 import json
+import re
 import subprocess
 import time
 
 import httpx
+import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -30,6 +32,7 @@ class Bench:
         self.page.get_by_role("button", name=name, exact=True).click()
 
     def adopt(self, candidate):
+        expect(self.versions.first).to_be_visible(**PATIENT)
         before = self.versions.count()
         candidate.click()
         self.press(self.adopt_label)
@@ -47,6 +50,13 @@ class Bench:
         self.press("Next")
         self.page.wait_for_selector("#form fieldset")
         person.answer()
+
+
+def run_out_the_clock(server, left=0):
+    """The clock is the server's, so the task must have started earlier there."""
+    store = server.run().store
+    start = [e for e in store.events("activity") if e.data["action"] == "started"][-1]
+    store.add_events([start._replace(stored_at=time.time() - 900 + left)], replace=True)
 
 
 def test_a_person_plays_the_whole_study(tmp_path, new_person):
@@ -76,9 +86,7 @@ def test_a_person_plays_the_whole_study(tmp_path, new_person):
         bench.press("Exclude")
         expect(bench.candidates.filter(has_text="excluded")).to_contain_text("Q19a")
         bench.adopt(bench.candidates.filter(has_text="Q11c"))
-        # The clock is the server's, so an earlier start there leaves a reloaded page little time.
-        start = [e for e in run.store.events("activity") if e.data["action"] == "started"][-1]
-        run.store.add_events([start._replace(stored_at=time.time() - 898.5)], replace=True)
+        run_out_the_clock(server, left=1.5)
         page.reload()
         expect(page.get_by_text("Time is up")).to_be_visible(**PATIENT)
         bench.justify(person, "Out of time.")
@@ -94,6 +102,73 @@ def test_a_person_plays_the_whole_study(tmp_path, new_person):
     assert " ".join(moves) == "started inspected adopted returned inspected adopted"
     assert list(tables.extra["responses"].response) == ["It fits <b>well</b>.", "Out of time."]
     assert (len(tables.ratings), len(tables.extra["judgments"])) == (16, 4)
+
+
+def test_a_justification_outlasts_old_timers_a_reload_and_a_restart(tmp_path, new_person):
+    study = edited_study(tmp_path / "study", "proxy-target", replace=SHORT)
+    with Server(study, tmp_path / "data") as server:
+        person, link = new_person(), server.url + "?PROLIFIC_PID=" + "a" * 24
+        page, bench = person.page, Bench(person.page)
+        page.clock.install()
+        sent = []
+        page.on(
+            "websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame))
+        )
+
+        def restart(meanwhile=lambda: None):
+            server.kill()
+            expect(page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)
+            meanwhile()
+            server.start()
+            page.clock.fast_forward("01:00")
+            page.wait_for_selector("[data-test-connection-state=CONNECTED]")
+
+        def drafts():
+            return [v for v in page.evaluate("Object.values(localStorage)") if "half" in v]
+
+        person.join(link).answer_until("Practice")
+        bench.candidates.first.click()
+        bench.view("Candidate").get_by_role("button", name="Close").click()
+        expect(bench.view("Candidate")).to_contain_text("Choose a candidate", **PATIENT)
+        run_out_the_clock(server)
+        page.clock.fast_forward("15:00")
+        page.wait_for_selector("#form fieldset")
+        ready = person.answer_until("Task")
+        restart()
+        person.answer(ready)
+        bench.adopt(bench.candidates.first)
+        page.clock.fast_forward("15:00")  # The browser is ahead, so the server corrects it.
+        expect(page.get_by_role("timer")).to_have_text(re.compile(r"1\d:"), **PATIENT)
+        bench.press("Finish the task")
+        bench.press("Use this proxy")
+
+        box = page.get_by_role("textbox")
+        box.fill("\u200d ")
+        bench.press("Next")
+        expect(page.get_by_text("Please write a sentence")).to_be_visible(**PATIENT)
+        sent.clear()
+        page.clock.fast_forward("30:00")
+        box.fill("half")
+        assert not sent
+        page.reload()
+        expect(box).to_have_value("half", **PATIENT)
+        assert person.serious_findings() == []
+        typed = "half\xa0a\tthought\nمی\u200cخواهم 👩\u200d🎓"
+        box.fill(typed + "\0")
+        assert drafts()
+        restart(meanwhile=page.get_by_role("button", name="Next").dblclick)
+        page.wait_for_selector("#form fieldset")
+        assert not drafts()
+
+        person.answer_until("Practice")
+        expect(bench.versions).to_have_count(1, **PATIENT)
+        (stored,) = (e for e in server.run().store.events("activity") if "text" in e.data)
+        assert stored.data["text"] == typed
+        token = server.run().key(f"token {stored.participant}")
+        httpx.post(f"{server.url}api/withdraw", json={"token": f"{stored.participant}.{token}"})
+        bench.candidates.first.click()  # As in a tab that was left open.
+        expect(page.get_by_text("You have withdrawn")).to_be_visible(**PATIENT)
+        assert "Traceback" not in server.output
 
 
 def test_the_workbench_on_a_real_survey(tmp_path, new_person, reference_data):
@@ -140,3 +215,54 @@ def test_the_workbench_on_a_real_survey(tmp_path, new_person, reference_data):
     assert [criterion["variable"] for criterion in definition["criteria"]] == ["q_4252"]
     assert definition["held_out"]["rows"] == 800 and "q_4252" not in definition["predictors"]
     assert list(labelled.proxy_target) == list(labelled.q_4252 >= 4)
+
+
+def test_the_workbench_under_a_double_click_a_reload_and_a_second_tab(tmp_path, new_person):
+    rng, port = np.random.default_rng(0), free_port()
+    answers = (rng.normal(3, 1, (300, 1)) + rng.normal(0, 0.6, (300, 7))).round().clip(1, 5)
+    table = pd.DataFrame(answers, columns=["q1", "q2", "q3", "q4", "q5", "more", "sleep"])
+    table.assign(q5=6 - table.q5, age=rng.integers(18, 70, 300)).to_csv(tmp_path / "t.csv")
+    url, command = f"http://127.0.0.1:{port}/", [REALTASK, "workbench", "t.csv", "--outcomes", "q*"]
+
+    def saved():
+        return json.loads((tmp_path / "t.workbench.json").read_bytes())
+
+    process = subprocess.Popen([*command, "--port", str(port)], cwd=tmp_path)
+    try:
+        wait_until(lambda: answers_at(url), 90)
+        page = new_person(viewport={"width": 1280, "height": 1000}).open(url).page
+        bench, other = Bench(page), Bench(new_person().page)
+        other.page.goto(url)
+        expect(other.versions).to_have_count(1, **PATIENT)
+        bench.press("Reverse their opposites")
+        expect(page.get_by_text("worded in reverse")).to_have_count(0, **PATIENT)
+        other.press("Reverse these")
+        expect(other.page.get_by_text("worded in reverse")).to_have_count(0, **PATIENT)
+        assert saved()["roles"][2] == ["q1", "q2", "q3", "q4"]
+
+        page.get_by_role("group", name="Relevance of q1").get_by_text("Yes").click()
+        bench.adopt(bench.candidates.first)
+        other.page.reload()
+        expect(other.versions).to_have_count(2, **PATIENT)
+        bench.adopt(bench.candidates.first)
+        other.press("Finish")  # It shows another proxy, on which no look may be spent.
+        expect(other.versions).to_have_count(3, **PATIENT)
+
+        page.get_by_role("button", name="Finish").click()
+        page.get_by_role("button", name="Search on").dispatch_event("click", {"detail": 2})
+        with page.expect_download():
+            bench.press("Download the definition")
+        assert saved()["events"][-1]["action"] == "finished"
+        bench.press("Search on")
+        bench.press("Change columns")
+        page.get_by_role("combobox", name="Outcomes", exact=True).fill("more")
+        page.get_by_role("option", name="more").click()
+        page.keyboard.press("Escape")
+        expect(page.get_by_text("6 chosen")).to_be_visible(**PATIENT)
+        page.reload()
+        bench.press("Start")
+        expect(page.get_by_text("6 outcomes")).to_be_visible(**PATIENT)
+        expect(bench.versions).to_have_count(3, **PATIENT)
+    finally:
+        process.kill()
+        process.wait()

@@ -1,21 +1,26 @@
 """The workbench as an activity screen: a clock that the server keeps, and a justification."""
 
+import re
 import time
+import unicodedata
 from collections.abc import Callable
 
 import streamlit as st
 
 from realtask.conditions.proxy_target.search import Search
-from realtask.harness.activity import Activity
+from realtask.harness.activity import Activity, draft_key
 from realtask.harness.console.text import plain
 from realtask.harness.flow.questions import MAX_TEXT
 from realtask.harness.participant.workbench import figures
-from realtask.harness.participant.workbench.markup import show, style_page
-from realtask.harness.participant.workbench.views import Make, draw_views
+from realtask.harness.participant.workbench.markup import set_up_page, show
+from realtask.harness.participant.workbench.views import Make, as_shown, draw_views
 from realtask.harness.protocols.proxy_target.phrases import Phrases
 from realtask.harness.protocols.proxy_target.plan import judgments
 from realtask.harness.protocols.proxy_target.study import ProxyTargetStudy
 from realtask.harness.store.database import StoreUnavailable
+from realtask.harness.store.store import Erased
+
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
 def draw_activity(study: ProxyTargetStudy, activity: Activity) -> None:
@@ -26,14 +31,16 @@ def draw_activity(study: ProxyTargetStudy, activity: Activity) -> None:
             _make(study, activity, move)
         except StoreUnavailable:
             st.toast(plain(say("not_saved")))
+        except Erased:
+            pass  # The page that follows says so.
 
     search = _make(study, activity, lambda search: None)
-    style_page(say)
+    set_up_page(say)
     is_tutorial = activity.screen.facts["kind"] == "tutorial"
     if search.state.justified or (is_tutorial and search.state.finished):
         activity.finish()
     elif search.state.finished:
-        _ask_why(study, search, make, say)
+        _ask_why(study, activity, search, make, say)
     else:
         with st.container(key="toolbar", horizontal=True, vertical_alignment="center"):
             left = study.config.task.minutes * 60 - search.seconds
@@ -45,9 +52,8 @@ def draw_activity(study: ProxyTargetStudy, activity: Activity) -> None:
             else:
                 with st.popover(plain(say("finish"))):
                     st.write(plain(say("finish_warning")))
-                    st.button(
-                        plain(say("finish_confirm")), type="primary", on_click=make, args=(_finish,)
-                    )
+                    label, finish = plain(say("finish_confirm")), as_shown(search, Search.finish)
+                    st.button(label, type="primary", on_click=make, args=(finish,))
         draw_views(search, make, say, opposed={})
 
 
@@ -79,19 +85,37 @@ def _finish(search: Search, reason: str = "chosen") -> None:
         search.finish(reason)
 
 
-def _ask_why(study: ProxyTargetStudy, search: Search, make: Make, say: Phrases) -> None:
+def _ask_why(
+    study: ProxyTargetStudy, activity: Activity, search: Search, make: Make, say: Phrases
+) -> None:
     """The held-out score stays hidden, so that it sways neither the ratings nor the next task."""
+    refusals = f"refusals {activity.step}"
+
+    def justify(typed: object) -> None:
+        if text := _as_text(str(typed)):
+            make(lambda now: None if now.state.justified else now.log("justified", text=text))
+        else:
+            st.session_state[refusals] = st.session_state.get(refusals, 0) + 1
+
     with st.container(key="ending"):
         if search.state.ended_by == "time":
             st.info(plain(say("time_up")))
         now = figures.summary(search, search.state.proxy)
         show("final", say=say, survey=search.survey, state=search.state, now=now, held_out=False)
-        with st.form("why", border=False):
-            text = st.text_area(plain(study.config.task.justification), max_chars=MAX_TEXT)
-            is_sent = st.form_submit_button(plain(study.config.wording.next), type="primary")
-        text = "".join(c for c in text[:MAX_TEXT] if c.isprintable() or c == "\n").strip()
-        if is_sent and text:
-            make(lambda now: None if now.state.justified else now.log("justified", text=text))
-            st.rerun()
-        elif is_sent:
-            st.error(plain(say("needs_reason")))
+        show(
+            "why",
+            justify,
+            say=say,
+            refusals=st.session_state.get(refusals, 0),
+            question=study.config.task.justification,
+            button=study.config.wording.next,
+            most=MAX_TEXT,
+            draft=draft_key(activity.person.id, activity.step),
+        )
+
+
+def _as_text(typed: str) -> str:
+    """What was typed, with its spaces and joiners. It is empty if none of it can be seen."""
+    text = "\n".join(_NOT_TEXT.sub("", typed[:MAX_TEXT]).splitlines()).strip()
+    is_blank = all(c.isspace() or unicodedata.category(c) == "Cf" for c in text)
+    return "" if is_blank else text

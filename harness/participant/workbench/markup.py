@@ -18,7 +18,10 @@ from realtask.harness.participant.workbench.figures import Axis
 from realtask.harness.protocols.proxy_target.phrases import Phrases
 
 _HERE = Path(__file__).parent
-_STYLE, _SCRIPT = ((_HERE / "static" / f"view.{kind}").read_text("utf-8") for kind in ("css", "js"))
+_STYLE, _SCRIPT, _PAGE_STYLE, _PAGE_SCRIPT = (
+    (_HERE / "static" / name).read_text("utf-8")
+    for name in ("view.css", "view.js", "page.css", "page.js")
+)
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_HERE / "templates"),
     autoescape=True,
@@ -35,23 +38,25 @@ _TEMPLATES.globals |= {
     "RATINGS": RATINGS,
 }
 _TEMPLATES.filters["signed"] = lambda value, digits: f"{value:+z.{digits}f}".replace("-", "−")
-_PAGE_STYLE = (_HERE / "static" / "page.css").read_text("utf-8")
 
 
-def style_page(say: Phrases) -> None:
+def set_up_page(say: Phrases) -> None:
     # The style holds this message, as it must show while the server is away.
     offline = "".join(f"\\{ord(character):06x}" for character in say("offline"))
     st.html(f'<style>:root {{ --offline: "{offline}"; }}{_PAGE_STYLE}</style>')
+    page = st.components.v2.component("workbench_page", js=_PAGE_SCRIPT)
+    page(key="page", on_reconnected_change=lambda: None)
 
 
 def show(template: str, on_click: Callable[..., None] = lambda *_: None, **context: Any) -> None:
-    """A click on an element passes the JSON list in its `data-send` to `on_click`."""
+    """`on_click` gets the JSON list in a clicked element's `data-send`, or a form's values."""
     key = f"view-{template}"
     html = _TEMPLATES.get_template(f"{template}.html").render(context)
     view = st.components.v2.component("workbench_view", css=_STYLE, js=_SCRIPT)
 
     def clicked() -> None:
-        if sent := st.session_state[key].get("sent"):
+        # A message can arrive after its view has gone.
+        if sent := st.session_state.get(key, {}).get("sent"):
             on_click(*sent)
 
     view(key=key, data=html, on_sent_change=clicked)

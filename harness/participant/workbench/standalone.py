@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -15,10 +16,10 @@ from realtask.conditions.proxy_target.strategies import STRATEGIES
 from realtask.harness.console.text import plain
 from realtask.harness.errors import UserError
 from realtask.harness.participant.workbench import figures
-from realtask.harness.participant.workbench.columns import choose_columns, draw_cautions
-from realtask.harness.participant.workbench.markup import show, style_page
+from realtask.harness.participant.workbench.columns import CHOOSING, choose_columns, draw_cautions
+from realtask.harness.participant.workbench.markup import set_up_page, show
 from realtask.harness.participant.workbench.saved import Workbench
-from realtask.harness.participant.workbench.views import Make, draw_views
+from realtask.harness.participant.workbench.views import Make, as_shown, draw_views
 from realtask.harness.protocols.proxy_target.phrases import Phrases
 from realtask.harness.protocols.proxy_target.target_files import definition_json, labelled_csv
 
@@ -28,11 +29,11 @@ ENGLISH = Phrases()
 def create_app(bench: Workbench) -> ASGIApp:
     def script() -> None:
         st.set_page_config("Proxy-target workbench", "🎯", layout="wide")
-        style_page(ENGLISH)
+        set_up_page(ENGLISH)
         st.subheader(f"Define a target for {plain(bench.file.name)}", anchor=False)
         if problem := st.session_state.pop("problem", ""):
             st.error(plain(problem))
-        if bench.scorer is None or st.session_state.get("is_choosing"):
+        if bench.scorer is None or CHOOSING in st.query_params:
             choose_columns(bench)
         else:
             _draw_search(bench)
@@ -60,18 +61,24 @@ def _draw_search(bench: Workbench) -> None:
     if state.finished:
         return _draw_result(bench, search, make)
 
-    def switch() -> None:
-        make(lambda now: now.switch(st.session_state["strategy"], st.session_state["metric"]))
+    def switch(setting: str) -> None:
+        def move(now: Search) -> None:
+            # Another tab may have changed the other setting, or have a final score on show.
+            settings: dict[str, Any] = {"strategy": now.state.strategy, "metric": now.state.metric}
+            if not now.state.finished:
+                now.switch(**settings | {setting: st.session_state[setting]})
+
+        make(move)
 
     st.session_state.update(strategy=state.strategy, metric=state.metric)
     with st.container(key="toolbar", horizontal=True, vertical_alignment="bottom"):
         pick = partial(st.selectbox, on_change=switch, width=220)
-        pick("Strategy", STRATEGIES, format_func=STRATEGIES.get, key="strategy")
-        pick("Metric", METRICS, format_func=METRICS.get, key="metric")
+        pick("Strategy", STRATEGIES, format_func=STRATEGIES.get, key="strategy", args=("strategy",))
+        pick("Metric", METRICS, format_func=METRICS.get, key="metric", args=("metric",))
         st.space("stretch")
-        st.button("Change columns", on_click=st.session_state.update, kwargs={"is_choosing": True})
-        is_empty = not search.score(state.proxy)
-        st.button("Finish", type="primary", disabled=is_empty, on_click=make, args=(Search.finish,))
+        st.button("Change columns", on_click=lambda: st.query_params.update({CHOOSING: "yes"}))
+        is_empty, finish = not search.score(state.proxy), as_shown(search, Search.finish)
+        st.button("Finish", type="primary", disabled=is_empty, on_click=make, args=(finish,))
     return draw_views(search, make, ENGLISH, bench.opposed)
 
 

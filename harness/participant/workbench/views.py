@@ -26,6 +26,17 @@ from realtask.stimuli.survey.direction import Opposed
 Make = Callable[[Callable[[Search], None]], None]
 
 
+def as_shown(search: Search, move: Callable[[Search], None]) -> Callable[[Search], None]:
+    """The move, unless another tab has since finished the search or changed what it is about."""
+    shown = search.state.proxy, search.state.metric
+
+    def checked(now: Search) -> None:
+        if not now.state.finished and (now.state.proxy, now.state.metric) == shown:
+            move(now)
+
+    return checked
+
+
 def draw_views(search: Search, make: Make, say: Phrases, opposed: Mapping[str, Opposed]) -> None:
     state = search.state
 
@@ -100,6 +111,8 @@ def _options(search: Search, variable: str) -> list[Criterion]:
 def _choose(search: Search, variable: str) -> None:
     """Offer to add a variable, or to remove or else move one that is in the proxy."""
     proxy = search.state.proxy
+    if variable not in search.survey.variables:  # Another tab has changed the columns.
+        return
     if not (own := proxy.on(variable)):
         search.inspect(proxy.having(default_criterion(search.survey, variable)))
     elif len(proxy.criteria) > 1:
@@ -110,7 +123,8 @@ def _choose(search: Search, variable: str) -> None:
 
 def _set(search: Search, variable: str, threshold: float, is_reversed: bool) -> None:
     criterion = Criterion(variable, float(threshold), bool(is_reversed))
-    if criterion in _options(search, variable) and criterion not in search.state.proxy.criteria:
+    is_offered = variable in search.survey.variables and criterion in _options(search, variable)
+    if is_offered and criterion not in search.state.proxy.criteria:
         search.inspect(search.state.proxy.having(criterion))
 
 
