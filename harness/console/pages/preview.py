@@ -15,7 +15,8 @@ def applies(run: Run) -> bool:
 
 
 def draw(run: Run, mode: Mode) -> None:
-    from realtask.harness.protocols.advice.preview import preview_page, trial_versions
+    from realtask.harness.console.preview_page import preview_page
+    from realtask.harness.protocols.advice.preview import trial_versions
     from realtask.harness.protocols.advice.study import AdviceStudy
 
     study = run.study

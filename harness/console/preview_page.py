@@ -1,0 +1,59 @@
+"""One trial as a page of its own, made from the screens and styles that participants get."""
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+
+from markupsafe import Markup
+
+from realtask.harness.flow.screens import Screen
+from realtask.harness.participant.render import Renderer, styles
+from realtask.harness.protocols.advice.config import AdviceConfig
+
+# Each version has a frame of the device's size, so that it is laid out as it would be there.
+_SCREEN = Markup("""<!doctype html><html lang="{language}" dir="{direction}"><style>{style}</style>
+<div id="player"><main><div id="stage">{stage}</div><div id="form">{form}</div></main></div>
+<script>
+const reveal = (trigger) => {{ trigger.hidden = true; trigger.nextElementSibling.hidden = false; }};
+for (const b of document.querySelectorAll("[data-reveal]")) b.onclick = () => reveal(b);
+for (const p of document.querySelectorAll("[data-wait]")) setTimeout(reveal, p.dataset.wait, p);
+onsubmit = (event) => event.preventDefault();
+</script>""")
+_FRAME = Markup('<div><h2>{title}</h2><iframe title="{title}" srcdoc="{screen}"></iframe></div>')
+_PAGE = Markup("""<!doctype html><style>
+body {{ display: flex; gap: 16px; margin: 0; color: #6b747c; font-family: system-ui, sans-serif; }}
+h2 {{ margin: 0 0 6px; font-size: 1rem; }}
+div {{ flex: 0 1 {width}px; position: relative; min-width: 0; overflow: clip; }}
+iframe {{ display: block; width: {width}px; height: {height}px; border: 0; transform-origin: 0 0; }}
+</style><body>{frames}<script>
+(onresize = () => {{
+  for (const frame of document.querySelectorAll("iframe")) {{
+    const scale = frame.parentNode.clientWidth / {width};
+    frame.style.cssText = `position: absolute; scale: ${{scale}}`;
+    frame.parentNode.style.height = `${{{height} * scale + 32}}px`;
+  }}
+}})();
+</script>""")
+
+
+def preview_page(
+    config: AdviceConfig,
+    versions: Mapping[str, Sequence[Screen]],
+    step: int,
+    image: Callable[[str], bytes | None],
+    size: tuple[int, int],
+) -> str:
+    def address(name: str) -> str:
+        return f"data:image/webp;base64,{base64.b64encode(image(name) or b'').decode()}"
+
+    renderer, frames = Renderer(config, address), []
+    for title, screens in versions.items():
+        staged = next(screen for screen in screens[step::-1] if not screen.continues)
+        screen = _SCREEN.format(
+            language=config.language,
+            direction=config.direction,
+            style=styles(),
+            stage=Markup(renderer.screen(staged)["stage"]),
+            form=Markup(renderer.screen(screens[step])["form"]),
+        )
+        frames.append(_FRAME.format(title=title, screen=str(screen)))
+    return str(_PAGE.format(frames=Markup().join(frames), width=size[0], height=size[1]))
