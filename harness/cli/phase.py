@@ -45,10 +45,12 @@ def phase(
             phases.withhold(run, mode, name, withheld)
             print(f"{'Withheld' if withheld else 'Restored'} {name}.")
     if close:
-        phases.close(run, mode, close.lower(), early)
+        phases.close(run, mode, close.lower(), early, phases.listed(run, mode) or None)
         print(f"Closed the {close.lower()} phase.")
-    for task in phases.proposals(run, mode) if show else ():
+    tasks = phases.proposals(run, mode) if show else []
+    for task in tasks:
         _print_proposal(task)
+    phases.note_listed(run, (task for task in tasks if not task.label))
     print(phases.progress(run, mode).summary)
 
 

@@ -149,7 +149,7 @@ def test_a_withheld_proposal_is_replaced_and_never_shown(desk):
         phases.close(desk.run, "live", "propose")
     fill_phase(desk)
     with pytest.raises(UserError, match="changed while you were reading"):
-        phases.close(desk.run, "live", "propose", reviewed=5)
+        phases.close(desk.run, "live", "propose", reviewed=[])
     phases.close(desk.run, "live", "propose")
     phases.withhold(desk.run, "live", "t02")
     shown = "".join(str(arrive(desk, who(number)).screens) for number in range(50, 60))

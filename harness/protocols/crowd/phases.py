@@ -2,12 +2,13 @@
 
 import time
 from collections import Counter
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from realtask.harness.errors import UserError
-from realtask.harness.flow.records import Mode, Participant
+from realtask.harness.flow.records import CONSENT_REVOKED, Event, Mode, Participant
 from realtask.harness.flow.streams import stream
 from realtask.harness.protocols.crowd.config import (
     CLOSED,
@@ -34,6 +35,7 @@ from realtask.harness.study.base import Log
 
 FEWEST_TASKS = 3  # With two, neither proposer could vote.
 _PROPOSAL_STEP = 1
+_LISTED = "proposal_listed"
 
 
 @dataclass(frozen=True)
@@ -99,35 +101,52 @@ def proposals(run: Run, mode: Mode) -> list[Task]:
     is_open, found = open_phase(run.store.facts(), mode).name == PROPOSE, []
     for person in run.store.participants(mode):
         if not is_open:
-            found += [frozen[person.id]] if person.id in frozen else []
+            is_shown = person.id in frozen and person.excluded != CONSENT_REVOKED
+            found += [frozen[person.id]] if is_shown else []
         elif person.finished_at and person.excluded in ("", WITHHELD):
             for answer in run.store.answers_of(person.id)[_PROPOSAL_STEP : _PROPOSAL_STEP + 1]:
                 found.append(Task("", person.id, proposed(answer.given), bool(person.excluded)))
     return found
 
 
+def note_listed(run: Run, tasks: Iterable[Task]) -> None:
+    """Remembers which proposals a command printed, for the command that closes the phase."""
+    for task in tasks:
+        with suppress(Erased):
+            run.store.add_events([Event(task.proposer, _LISTED, "", {}, time.time())])
+
+
+def listed(run: Run, mode: Mode) -> set[str]:
+    people = {person.id for person in run.store.participants(mode)}
+    return {event.participant for event in run.store.events(_LISTED)} & people
+
+
 def withhold(run: Run, mode: Mode, name: str, withheld: bool = True) -> None:
     """Keep a proposal, named by label or proposer, from everyone who comes later; or restore it.
 
-    While proposing is open, its place goes to someone new. Its proposer's pay is not affected.
+    While proposing is open, its place goes to someone new. Its proposer's pay is not affected,
+    nor is any other reason for which they are excluded.
     """
     named = (t for t in proposals(run, mode) if name.casefold() in (t.label.lower(), t.proposer))
     if not name or (task := next(named, None)) is None:
         raise UserError(f"There is no {mode} proposal '{name}'. `realtask phase --list` has them.")
     if task.withheld == withheld:
         return
-    run.store.exclude(task.proposer, WITHHELD if withheld else "")
+    if run.store.participant(task.proposer).excluded in ("", WITHHELD):
+        run.store.exclude(task.proposer, WITHHELD if withheld else "")
     if task.label:
         run.store.add_events(
             [as_event(task._replace(withheld=withheld), time.time())], replace=True
         )
 
 
-def close(run: Run, mode: Mode, name: str, early: bool = False, reviewed: int | None = None) -> str:
+def close(
+    run: Run, mode: Mode, name: str, early: bool = False, reviewed: Collection[str] | None = None
+) -> str:
     """Freeze the result of the phase called `name`, and return the phase that opens.
 
     Naming the phase means that a repeated command or click cannot close the next one too.
-    `reviewed` is how many proposals the researcher had before them.
+    `reviewed` names the proposers whose proposals the researcher was shown.
     """
     now = progress(run, mode)
     _require_open(name, now.phase)
@@ -136,13 +155,12 @@ def close(run: Run, mode: Mode, name: str, early: bool = False, reviewed: int | 
             f"The {name} phase has {now}, with {now.under_way} people under way. Wait for more, "
             "or add --early. A closed phase cannot be opened again."
         )
-    if name == PROPOSE and reviewed not in (None, now.done):
-        raise UserError(
-            "The proposals changed while you were reading. Check them, and close again."
-        )
     following = PHASES[PHASES.index(name) + 1]
-    freeze = {PROPOSE: _freeze_proposals, RANK: _freeze_selection}.get(name)
-    frozen = freeze(run, mode) if freeze else {}
+    frozen: dict[str, Any] = {}
+    if name == PROPOSE:
+        frozen = _freeze_proposals(run, mode, reviewed)
+    elif name == RANK:
+        frozen = _freeze_selection(run, mode)
 
     def advanced(states: dict[str, Any] | None) -> dict[str, Any]:
         states = states or {}
@@ -162,11 +180,15 @@ def _require_open(name: str, current: str) -> None:
         raise UserError(f"The open phase is {current}, not {name}. Nothing was closed.")
 
 
-def _freeze_proposals(run: Run, mode: Mode) -> dict[str, Any]:
+def _freeze_proposals(run: Run, mode: Mode, reviewed: Collection[str] | None) -> dict[str, Any]:
     tasks = [
         task._replace(label=label_of(mode, number))
         for number, task in enumerate(proposals(run, mode), 1)
     ]
+    if reviewed is not None and any(not (t.withheld or t.proposer in reviewed) for t in tasks):
+        raise UserError(
+            "The proposals changed while you were reading. Read the new ones, and close again."
+        )
     labels = [task.label for task in tasks if not task.withheld]
     if len(labels) < FEWEST_TASKS:
         raise UserError(
