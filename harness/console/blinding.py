@@ -6,20 +6,42 @@ from realtask.harness.fielding.blinding import record_look
 from realtask.harness.flow.records import Mode
 from realtask.harness.run import Run
 
+_OPEN, _VISIT, _RECORDED = "outcomes_open", "visit", "look_recorded"
+
+
+def note_visit(page: str, mode: Mode) -> None:
+    """Coming back to a page of outcomes is another look."""
+    if st.session_state.get(_VISIT) != (page, mode):
+        st.session_state.update({_VISIT: (page, mode), _RECORDED: None})
+
+
+def note_look(run: Run, mode: Mode) -> None:
+    if mode == "live":
+        record_look(run, "in the console")
+
 
 def outcomes_open(run: Run, mode: Mode) -> bool:
     """Whether outcomes may be shown. If not, this offers to open them."""
     if mode != "live":
         return True
-    if st.session_state.get("outcomes_open"):
+    if st.session_state.get(_OPEN):
+        # So is staying on one while more people finish.
+        people = run.store.participants(mode)
+        sample = bool(people), sum(person.finished_at is not None for person in people)
+        if st.session_state[_RECORDED] != sample:
+            st.session_state[_RECORDED] = sample
+            note_look(run, mode)
         return True
     st.info(
         "Outcomes are hidden. Looking while you collect invites stopping when a result appears, "
         "which inflates false positives. Each opening is recorded, and the report lists them."
     )
     is_sure = st.checkbox("I understand, and want to see the outcomes")
-    if st.button("Open the outcomes", type="primary", disabled=not is_sure):
-        record_look(run, "in the console")
-        st.session_state["outcomes_open"] = True
-        st.rerun()
+    st.button(
+        "Open the outcomes",
+        type="primary",
+        disabled=not is_sure,
+        on_click=st.session_state.update,
+        args=({_OPEN: True},),
+    )
     return False

@@ -9,6 +9,7 @@ from realtask.harness.flow.screens import Screen
 from realtask.harness.participant.render import Renderer, styles
 from realtask.harness.protocols.advice.config import AdviceConfig
 
+SMALLEST_SCALE = 0.8  # Any smaller is hard to read, so a narrow page scrolls.
 # Each version has a frame of the device's size, so that it is laid out as it would be there.
 _SCREEN = Markup("""<!doctype html><html lang="{language}" dir="{direction}"><style>{style}</style>
 <div id="player"><main><div id="stage">{stage}</div><div id="form">{form}</div></main></div>
@@ -20,9 +21,9 @@ onsubmit = (event) => event.preventDefault();
 </script>""")
 _FRAME = Markup('<div><h2>{title}</h2><iframe title="{title}" srcdoc="{screen}"></iframe></div>')
 _PAGE = Markup("""<!doctype html><style>
-body {{ display: flex; gap: 16px; margin: 0; color: #6b747c; font-family: system-ui, sans-serif; }}
-h2 {{ margin: 0 0 6px; font-size: 1rem; }}
-div {{ flex: 0 1 {width}px; position: relative; min-width: 0; overflow: clip; }}
+body {{ display: flex; flex-wrap: wrap; gap: 16px; margin: 0; font-family: system-ui, sans-serif; }}
+h2 {{ margin: 0 0 6px; color: #6b747c; font-size: 1rem; }}
+div {{ flex: 0 1 {width}px; position: relative; min-width: {least}px; overflow: clip; }}
 iframe {{ display: block; width: {width}px; height: {height}px; border: 0; transform-origin: 0 0; }}
 </style><body>{frames}<script>
 (onresize = () => {{
@@ -56,4 +57,5 @@ def preview_page(
             form=Markup(renderer.screen(screens[step])["form"]),
         )
         frames.append(_FRAME.format(title=title, screen=str(screen)))
-    return str(_PAGE.format(frames=Markup().join(frames), width=size[0], height=size[1]))
+    sizes = {"width": size[0], "height": size[1], "least": round(size[0] * SMALLEST_SCALE)}
+    return str(_PAGE.format(frames=Markup().join(frames), **sizes))

@@ -1,22 +1,59 @@
 """Finds a person by either of their names, and erases them."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from realtask.harness.errors import UserError
-from realtask.harness.flow.records import Participant
+from realtask.harness.flow.records import CONSENT_REVOKED, Mode, Participant
 from realtask.harness.recruitment import normal_id
 from realtask.harness.run import Run
+from realtask.harness.store.store import Erased
+
+
+class Removals(NamedTuple):
+    """It changes whenever someone's data may no longer be used, whichever process saw to it."""
+
+    erased: int
+    revoked: frozenset[str]
+
+
+def records_named(run: Run, who: str) -> list[Participant]:
+    """Every record of the person with this pseudonym or recruitment id, oldest first."""
+    if not (who := who.strip()):
+        return []
+    records = run.store.records_of(run.store.recruit_ids(who).get(who) or normal_id(who))
+    return sorted(records, key=lambda record: record.started_at)
 
 
 def find_records(run: Run, who: str) -> list[Participant]:
-    """Every record of the person with this pseudonym or recruitment id."""
-    who = who.strip()
-    records = run.store.records_of(run.store.recruit_ids(who).get(who) or normal_id(who))
-    if not records:
-        raise UserError(f"Nobody in this run has the pseudonym or recruitment id '{who}'.")
-    return records
+    if records := records_named(run, who):
+        return records
+    raise UserError(f"Nobody in this run has the pseudonym or recruitment id '{who.strip()}'.")
 
 
 def erase_person(run: Run, who: str) -> int:
-    records = find_records(run, who)
-    for record in records:
-        run.store.erase(record.id, "erased")
-    return len(records)
+    return erase_records(run, find_records(run, who))
+
+
+def erase_records(run: Run, shown: Sequence[Participant]) -> int:
+    """Erases one person, if `shown` is all that they have. Returns how many records were left."""
+    names = {record.id for record in shown}
+    left = {record.id for name in names for record in records_named(run, name)}
+    if left - names:
+        raise UserError("Nothing was erased, as they have just begun another record. Check again.")
+    for name in left:
+        run.store.erase(name, "erased")
+    return len(left)
+
+
+def removals(run: Run, mode: Mode) -> Removals:
+    erased = sum(e.mode == mode and e.action in ("withdrew", "erased") for e in run.store.audit())
+    revoked = (p.id for p in run.store.participants(mode) if p.excluded == CONSENT_REVOKED)
+    return Removals(erased, frozenset(revoked))
+
+
+def is_removed(run: Run, person: str) -> bool:
+    try:
+        return run.store.participant(person).excluded == CONSENT_REVOKED
+    except Erased:
+        return True

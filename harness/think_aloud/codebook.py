@@ -36,22 +36,35 @@ class Codebook:
         return next((n for n, code in self.codes.items() if code.name.casefold() == wanted), None)
 
     def add(self, name: str, meaning: str = "") -> int:
+        """Adding the very same code again changes nothing."""
+        number = self.number_of(name)
+        if number is not None and self._codes[number] == self._checked(name, meaning, number):
+            return number
         self._codes.append(self._checked(name, meaning, None))
         return len(self._codes) - 1
 
-    def edit(self, number: int, name: str, meaning: str) -> None:
-        if number not in self.codes:
-            raise UserError("That code has just been merged into another. Choose again.")
-        self._codes[number] = self._checked(name, meaning, number)
+    def edit(self, number: int, name: str, meaning: str, shown: Code | None = None) -> None:
+        """`shown` is the code as its editor saw it."""
+        self._require_in_use(number)
+        edited = self._checked(name, meaning, number)
+        if shown and self._codes[number] not in (shown, edited):
+            raise UserError(f"Someone has just changed '{shown.name}'. Read it, and edit it again.")
+        self._codes[number] = edited
 
     def merge(self, number: int, into: int) -> None:
-        number, into = self._survivor(number), self._survivor(into)
-        if number == into:
+        if self._codes[number].merged_into == into:
+            return
+        if number == self._survivor(into):
             raise UserError("Choose two different codes to merge.")
+        self._require_in_use(number, into)
         self._codes[number].merged_into = into
 
     def stored(self) -> list[dict[str, Any]]:
         return list(map(asdict, self._codes))
+
+    def _require_in_use(self, *numbers: int) -> None:
+        if not self.codes.keys() >= set(numbers):
+            raise UserError("That code has just been merged into another. Choose again.")
 
     def _survivor(self, number: int) -> int:
         while (later := self._codes[number].merged_into) is not None:

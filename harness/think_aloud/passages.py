@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from realtask.harness.flow.records import Event
-from realtask.harness.think_aloud.timeline import Segment
+from realtask.harness.flow.records import Event, Mode
+from realtask.harness.run import Run
+from realtask.harness.think_aloud.timeline import Segment, speakers
 
 TRANSCRIPT = "transcript"
 
@@ -29,3 +30,8 @@ def passages_in(events: Iterable[Event]) -> list[Passage]:
         if event.kind == TRANSCRIPT
         for stored in event.data["passages"]
     ]
+
+
+def passages_of(run: Run, mode: Mode) -> list[Passage]:
+    people = {person.id for person in speakers(run, mode)}
+    return passages_in(e for e in run.store.events(TRANSCRIPT) if e.participant in people)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from realtask.harness.errors import UserError
-from realtask.harness.flow.records import Answer, Event, Mode, Participant
+from realtask.harness.flow.records import CONSENT_REVOKED, Answer, Event, Mode, Participant
 from realtask.harness.run import Run
 from realtask.harness.store.store import Store
 
@@ -29,15 +29,15 @@ class Segment:
 
 
 def speakers(run: Run, mode: Mode) -> list[Participant]:
-    """The people who were asked to think aloud."""
-    return [
-        person
-        for person in run.store.participants(mode)
-        if any(
-            arm.think_aloud and arm.name == person.arm
-            for arm in run.version(person.version).outline().arms
-        )
-    ]
+    """The people who were asked to think aloud, less any who have revoked their consent."""
+    people = [p for p in run.store.participants(mode) if p.excluded != CONSENT_REVOKED]
+    aloud = {
+        (version, arm.name)
+        for version in {person.version for person in people}
+        for arm in run.version(version).outline().arms
+        if arm.think_aloud
+    }
+    return [person for person in people if (person.version, person.arm) in aloud]
 
 
 def answered_at(answer: Answer) -> float:
@@ -73,13 +73,18 @@ def browser_now_ms(answers: Sequence[Answer]) -> float:
     return 1000 * time.time() - min(lags[-ANSWERS_FOR_CLOCK:], default=0)
 
 
-def add_note(store: Store, person: str, text: str, at_ms: float | None = None) -> None:
-    """Notes a moment on the person's clock: by default, the present one."""
+def add_note(
+    store: Store, person: str, text: str, at_ms: float | None = None, key: str | None = None
+) -> None:
+    """Notes a moment on the person's clock: by default, the present one.
+
+    A note that is sent twice under one `key` is stored once.
+    """
     if not 0 < len(text.strip()) <= MAX_NOTE:
         raise UserError(f"Write a note of 1 to {MAX_NOTE:,} characters.")
     at_ms = browser_now_ms(store.answers_of(person)) if at_ms is None else at_ms
     data = {"at_ms": at_ms, "text": text.strip()}
-    store.add_events([Event(person, NOTE, secrets.token_hex(8), data, time.time())])
+    store.add_events([Event(person, NOTE, key or secrets.token_hex(8), data, time.time())])
 
 
 def notes_of(store: Store, person: str) -> list[Event]:

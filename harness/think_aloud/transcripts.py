@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from realtask.harness.errors import UserError
-from realtask.harness.flow.records import Event
+from realtask.harness.flow.records import CONSENT_REVOKED, Event
 from realtask.harness.store.store import Store
 from realtask.harness.think_aloud.audio import recording_of
 from realtask.harness.think_aloud.passages import TRANSCRIPT
@@ -23,6 +23,8 @@ def import_transcript(store: Store, person: str, path: Path, first_trial_at: str
     Times are those of the console's audio, unless `first_trial_at` gives the time in another
     recording at which the first trial that counts appeared.
     """
+    if store.participant(person).excluded == CONSENT_REVOKED:
+        raise UserError(f"{person} revoked their consent, so they can have no transcript.")
     answers = store.answers_of(person)
     if not agreed_to_recording(answers):
         raise UserError(f"{person} did not agree to be recorded, so they can have no transcript.")

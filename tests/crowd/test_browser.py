@@ -2,9 +2,11 @@ from playwright.sync_api import expect
 
 from realtask.analysis.api import analyze
 from realtask.harness.export import run_tables
+from realtask.harness.fielding.erasure import erase_person
 from realtask.harness.protocols.crowd import phases
 from realtask.harness.simulate import Crowd
 from realtask.harness.simulate_http import simulate_over_http
+from support.console import Console
 from support.person import PHONE
 from support.servers import Server
 
@@ -42,15 +44,30 @@ def test_people_take_part_in_every_phase(small_study, tmp_path, new_person):
         for name in ("ann", "bob", "eve"):
             assert propose(person.join(f"{server.url}?id={name}"))["title"] == "Thank you"
 
-        console = new_person().open(server.link("Console")).page
-        console.get_by_role("link", name="Phases").click()
-        expect(console.get_by_text(f"Target: {MARKUP}")).to_have_count(3, timeout=20_000)
-        console.get_by_role("button", name="Withhold").first.click()
-        expect(console.get_by_text("2 of 3 proposals")).to_be_visible()
-        console.get_by_role("button", name="Restore").click()
-        console.get_by_text("I have read the proposals", exact=True).click()
-        console.get_by_role("button", name="Close the propose phase").click()
-        expect(console.get_by_text("0 of 3 votes")).to_be_visible()
+        console = Console(new_person().page, server).open("phases")
+        page, read = console.page, console.page.get_by_text("I have read the proposals")
+        expect(page.get_by_text(f"Target: {MARKUP}")).to_have_count(3)
+        console.double_click(console.button("Withhold").first, page.get_by_text("2 of 3 proposals"))
+        assert [task.withheld for task in phases.proposals(run, "live")] == [True, False, False]
+
+        propose(person.join(f"{server.url}?id=joe"))
+        read.click()
+        page.get_by_text("Proposals that you had not been shown: 1").wait_for()
+        expect(console.button("Close the propose phase")).to_be_disabled()
+        read.click()
+        expect(console.button("Close the propose phase")).to_be_enabled()
+        erase_person(run, "joe")
+        propose(person.join(f"{server.url}?id=kim"))  # As many as before, but not the same.
+        console.button("Close the propose phase").click()
+        page.get_by_text("The proposals changed while you were reading").wait_for()
+        erase_person(run, "kim")
+        console.button("Restore").click()
+        expect(page.get_by_text(f"Target: {MARKUP}")).to_have_count(3)
+        page.get_by_text("I have read the proposals", exact=True).click()
+        console.double_click(
+            console.button("Close the propose phase"), page.get_by_text("0 of 3 votes")
+        )
+        expect(page.get_by_test_id("stAlert")).to_have_count(0)
 
         pair = person.join(f"{server.url}?id=ranker").answer_until("Pair 1")
         assert pair["stage"].count(MARKUP) == pair["stage"].count("commute? (km)") == 2

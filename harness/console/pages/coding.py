@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from realtask.harness.console import address
 from realtask.harness.console.blinding import outcomes_open
 from realtask.harness.console.think_aloud.choosing import thinks_aloud
 from realtask.harness.flow.records import Mode
@@ -20,15 +21,15 @@ def draw(run: Run, mode: Mode) -> None:
     from realtask.harness.console.think_aloud.findings import draw_findings
     from realtask.harness.console.think_aloud.passages import draw_passages
     from realtask.harness.think_aloud.coding import coder_name
-    from realtask.harness.think_aloud.passages import TRANSCRIPT, passages_in
-    from realtask.harness.think_aloud.timeline import speakers
+    from realtask.harness.think_aloud.passages import passages_of
 
     if not outcomes_open(run, mode):
         return
-    people = {person.id for person in speakers(run, mode)}
-    passages = [p for p in passages_in(run.store.events(TRANSCRIPT)) if p.participant in people]
+    passages = passages_of(run, mode)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
-        typed = st.text_input("Your name or initials", key="coder", max_chars=40, width=220)
+        key = address.chooser_key("coder")
+        typed = st.text_input("Your name or initials", address.chosen("coder"), 40, key, width=220)
+        address.choose("coder", typed.strip())
         view = st.radio(
             "View",
             ["Code", "Codebook", "Agreement and themes"],

@@ -1,14 +1,10 @@
 """Reconciliation against Prolific's export, and bonus files."""
 
-import tempfile
-from pathlib import Path
-
 import streamlit as st
 
-from realtask.harness.console.tables import show_table
+from realtask.harness.console.reconciling import draw_reconciling
 from realtask.harness.console.text import plain
 from realtask.harness.fielding import bonuses
-from realtask.harness.fielding.reconcile import reconcile
 from realtask.harness.flow.records import Mode
 from realtask.harness.run import Run
 from realtask.harness.store.batches import add_batches, stored_batches
@@ -25,18 +21,7 @@ def draw(run: Run, mode: Mode) -> None:
     if mode == "simulated":
         st.write("Simulated people are not paid.")
         return
-    st.subheader("Check the platform's list", anchor=False)
-    upload = st.file_uploader(
-        "Prolific's demographic export", ["csv", "tsv", "xlsx"], max_upload_size=50
-    )
-    if upload and st.button("Reconcile and join demographics", type="primary"):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / Path(upload.name).name
-            path.write_bytes(upload.getvalue())
-            found = reconcile(run, path, mode)
-        st.write(f"{(found['finding'] != '').sum()} of {len(found)} people need a look.")
-        show_table(found)
-
+    draw_reconciling(run, mode)
     _draw_bonuses(run, mode)
 
 

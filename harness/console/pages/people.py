@@ -2,15 +2,27 @@
 
 import streamlit as st
 
+from realtask.harness.console import address
+from realtask.harness.console.actions import action, confirm
+from realtask.harness.console.names import MODES, person_name
+from realtask.harness.console.refresh import watched
 from realtask.harness.console.tables import show_table
 from realtask.harness.console.text import plain
-from realtask.harness.fielding.erasure import erase_person, find_records
+from realtask.harness.errors import UserError
+from realtask.harness.fielding.erasure import erase_records, records_named
 from realtask.harness.fielding.monitor import roster
-from realtask.harness.flow.records import Mode, Participant
+from realtask.harness.flow.records import CONSENT_REVOKED, Mode, Participant
+from realtask.harness.protocols.crowd.state import WITHHELD
+from realtask.harness.recruitment import ANONYMOUS
 from realtask.harness.run import Run
 
 TITLE = "People"
 ORDER = 30
+WHO = address.chooser_key("who")
+NOT_UNDONE_HERE = {
+    CONSENT_REVOKED: "Without their consent, they cannot be included again.",
+    WITHHELD: "To include them again, restore their proposal on the Phases page.",
+}
 
 
 def applies(run: Run) -> bool:
@@ -18,36 +30,81 @@ def applies(run: Run) -> bool:
 
 
 def draw(run: Run, mode: Mode) -> None:
-    if done := st.session_state.pop("people_done", None):
-        st.success(done)
+    st.session_state.setdefault(WHO, address.chosen("person"))
+    who = st.text_input(
+        "Pseudonym or recruitment id",
+        key=WHO,
+        placeholder="Part of one to search; all of it to exclude or erase",
+        width=420,
+    ).strip()
+    records = watched(lambda: records_named(run, who))
+    own = [record.id for record in sorted(records, key=lambda record: record.mode != mode)]
+    address.choose("person", who if who in own else next(iter(own), ""))
+
     people = roster(run, mode).replace({"status": {"in_progress": "in progress"}})
-    show_table(people.drop(columns=["phase", "variant"]))
-    st.subheader("Exclude or erase someone", anchor=False)
-    who = st.text_input("Pseudonym or recruitment id", key="who", width=420)
-    if not who.strip():
+    ids = {k: v for k, v in run.store.recruit_ids().items() if not v.startswith(ANONYMOUS)}
+    people.insert(1, "recruitment_id", [ids.get(person, "") for person in people["participant"]])
+    matches = [who.casefold() in f"{p} {ids.get(p, '')}".casefold() for p in people["participant"]]
+    found = people.loc[people["participant"].isin(own) if records else matches]
+    if who and found.empty and not records:
+        st.info(f"Nobody here has the pseudonym or recruitment id '{plain(who)}'.")
+    elif len(found) or not who:
+        show_table(found.drop(columns=["phase", "variant"]))
+    for record in records:
+        _draw_exclusion(run, record, person_name(record.id, ids.get(record.id)))
+    if records:
+        _draw_erasure(run, records, ids.get(records[0].id, records[0].id))
+
+
+def _place(record: Participant) -> str:
+    return plain(", ".join(filter(None, [MODES[record.mode], record.phase, record.arm])))
+
+
+def _draw_exclusion(run: Run, person: Participant, name: str) -> None:
+    key = f"exclusion/{person.id}/{person.excluded}"
+    standing = f"excluded: {plain(person.excluded)}" if person.excluded else "included"
+    summary = f"**{plain(name)}** ({_place(person)}) is {standing}."
+    if person.excluded in NOT_UNDONE_HERE:
+        st.container(border=True, width=620).write(f"{summary} {NOT_UNDONE_HERE[person.excluded]}")
         return
-    for record in find_records(run, who):
-        _draw_exclusion(run, record)
-    with st.expander("Erase this person"):
-        st.write("This removes all their answers and their id for good. Only a count is left.")
-        st.button("Erase for good", on_click=_erase, args=(run, who))
-
-
-def _draw_exclusion(run: Run, person: Participant) -> None:
-    with st.form(person.id, width=620):
-        standing = f"excluded: {plain(person.excluded)}" if person.excluded else "included"
-        st.write(f"**{person.id}** ({person.mode}, {plain(person.arm)}) is {standing}.")
-        reason = ""
+    with st.form(key, width=620):
+        st.write(summary)
         if not person.excluded:
-            reason = st.text_input("Reason, which the report will show", max_chars=200).strip()
-        if st.form_submit_button("Include again" if person.excluded else "Exclude"):
-            if not (reason or person.excluded):
-                st.error("Give a reason.")
-                return
-            run.store.exclude(person.id, reason)
-            st.rerun()
+            st.text_input("Reason, which the report will show", max_chars=200, key=f"{key}/why")
+        st.form_submit_button(
+            "Include again" if person.excluded else "Exclude",
+            on_click=action(_set_exclusion, run, person, f"{key}/why"),
+        )
 
 
-def _erase(run: Run, who: str) -> None:
-    erase_person(run, who)
-    st.session_state.update(who="", people_done="Erased.")
+def _set_exclusion(run: Run, shown: Participant, reason_key: str) -> None:
+    reason = "" if shown.excluded else st.session_state[reason_key].strip()
+    if not (reason or shown.excluded):
+        raise UserError("Give a reason.")
+    now = run.store.participant(shown.id).excluded
+    if now == shown.excluded:
+        run.store.exclude(shown.id, reason)
+    elif now != reason:
+        raise UserError(f"Nothing was done, as the exclusion of {shown.id} had just been changed.")
+
+
+def _draw_erasure(run: Run, records: list[Participant], name: str) -> None:
+    key = f"erase/{'/'.join(record.id for record in records)}"
+    with st.expander("Erase this person", key=f"{key}/open", width=620):
+        st.write(f"This erases every record of **{plain(name)}**, in every mode and phase:")
+        st.write("\n".join(f"- {plain(record.id)} ({_place(record)})" for record in records))
+        st.write(
+            "**What goes:** their answers, id, demographics, recordings, transcripts and "
+            "proposals, and all notes and codings about them.\n\n"
+            "**What stays:** a count, a keyed hash of their id so that they cannot join again, and "
+            "their line in any bonus batch already made. Earlier downloads, exports and backups "
+            "are yours to replace."
+        )
+        erase = action(_erase, run, records, name)
+        st.button(f"Erase for good: {plain(name)}", key=key, on_click=erase)
+
+
+def _erase(run: Run, records: list[Participant], name: str) -> None:
+    is_done = erase_records(run, records)
+    st.session_state[WHO] = ""
+    confirm(f"Erased {name}." if is_done else f"{name} had already withdrawn or been erased.")

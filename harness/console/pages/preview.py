@@ -1,4 +1,4 @@
-"""Any item in any arm and design, with the AI right and wrong side by side. Nothing is stored."""
+"""Any item in any arm and design, with the AI right and with it wrong. Nothing is stored."""
 
 import streamlit as st
 

@@ -1,8 +1,12 @@
 """The live funnel, cell counts and drop-off, with the switch that pauses the study."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
+from realtask.harness.console.actions import action
+from realtask.harness.console.refresh import every, watched
 from realtask.harness.console.tables import show_table
 from realtask.harness.fielding import monitor
 from realtask.harness.flow.records import Mode
@@ -21,16 +25,26 @@ def applies(run: Run) -> bool:
 
 def draw(run: Run, mode: Mode) -> None:
     _draw_switch(run)
-    st.fragment(_draw_counts, run_every=REFRESH_S)(run, mode)
+    every(REFRESH_S, partial(_draw_counts, run, mode))
+
+
+def _set_paused(run: Run, wanted: bool) -> None:
+    before: list[object] = []
+
+    def change(paused: object) -> bool:
+        before.append(paused)
+        return wanted
+
+    run.store.change_fact("paused", change)
+    if bool(before[0]) != wanted:
+        run.store.record("paused" if wanted else "resumed")
 
 
 def _draw_switch(run: Run) -> None:
-    is_paused = bool(run.store.facts().get("paused"))
+    is_paused = watched(lambda: bool(run.store.facts().get("paused")))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Resume" if is_paused else "Pause"):
-            run.store.set_fact("paused", not is_paused)
-            run.store.record("resumed" if is_paused else "paused")
-            st.rerun()
+        switch = action(_set_paused, run, not is_paused)
+        st.button("Resume" if is_paused else "Pause", on_click=switch)
         paused = "**Paused.** Nobody new can join; people under way can finish."
         st.write(paused if is_paused else "Open to new people.")
 

@@ -1,10 +1,20 @@
 """A facilitator's timed notes, and a person's screens and answers beside their audio."""
 
+import secrets
+from functools import partial
+
 import streamlit as st
 
+from realtask.harness.console.actions import action
 from realtask.harness.console.blinding import outcomes_open
+from realtask.harness.console.refresh import every, watched
 from realtask.harness.console.text import plain
-from realtask.harness.console.think_aloud.choosing import choose_person, thinks_aloud
+from realtask.harness.console.think_aloud.choosing import (
+    choose_person,
+    name_of,
+    offer_newcomer,
+    thinks_aloud,
+)
 from realtask.harness.flow.records import Mode, Participant
 from realtask.harness.run import Run
 from realtask.harness.think_aloud.screens import agreed_to_recording
@@ -35,21 +45,30 @@ def draw(run: Run, mode: Mode) -> None:
         "View", ["Take notes", "Replay"], key=key, horizontal=True, label_visibility="collapsed"
     )
     if view == "Take notes":
+        with st.container():
+            offer_newcomer(run, mode, person)
         _draw_notes(run, person)
     elif outcomes_open(run, mode):
         _draw_replay(run, person)
 
 
 def _draw_notes(run: Run, person: Participant) -> None:
-    st.fragment(_draw_standing, run_every=REFRESH_S)(run, person)
-    with st.form("note", clear_on_submit=True, border=False):
-        text = st.text_input("A note on what is happening now", max_chars=MAX_NOTE)
-        if st.form_submit_button("Add the note", type="primary") and text.strip():
-            add_note(run.store, person.id, text)
-    for note in reversed(notes_of(run.store, person.id)):
+    every(REFRESH_S, partial(_draw_standing, run, person))
+    with st.form(form := f"note/{person.id}", clear_on_submit=True, border=False):
+        label = f"A note on what is happening now, for {plain(name_of(run, person))}"
+        st.text_input(label, max_chars=MAX_NOTE, key=f"{form}/text")
+        add = action(_add_note, run, person, f"{form}/text", secrets.token_hex(8))
+        st.form_submit_button("Add the note", type="primary", on_click=add)
+    for note in reversed(watched(partial(notes_of, run.store, person.id))):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(note.data["text"], width="stretch")
-            st.button("Delete", key=note.key, on_click=run.store.remove_events, args=([note],))
+            st.button("Delete", key=note.key, on_click=action(run.store.remove_events, [note]))
+
+
+def _add_note(run: Run, person: Participant, box: str, drawing: str) -> None:
+    """The same words from the same drawing of the form are one note."""
+    if text := st.session_state[box].strip():
+        add_note(run.store, person.id, text, key=run.key(f"note {drawing} {text}"))
 
 
 def _draw_standing(run: Run, person: Participant) -> None:
@@ -57,6 +76,7 @@ def _draw_standing(run: Run, person: Participant) -> None:
 
     answers, audio = run.store.answers_of(person.id), recording_of(run.store, person.id)
     if not answers:
+        run.store.participant(person.id)  # No answers may mean an erasure.
         st.info("They are reading the consent to recording.")
         return
     place = f"Screen {len(answers) + 1} of {person.steps}, after {plain(answers[-1].screen)}."

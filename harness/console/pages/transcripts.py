@@ -1,16 +1,17 @@
 """Audio out to a transcriber, and the transcript back in."""
 
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
 from realtask.harness.console.blinding import outcomes_open
 from realtask.harness.console.tables import show_table
 from realtask.harness.console.text import plain
-from realtask.harness.console.think_aloud.choosing import choose_person, thinks_aloud
-from realtask.harness.flow.records import Mode
+from realtask.harness.console.think_aloud.choosing import choose_person, name_of, thinks_aloud
+from realtask.harness.console.uploads import on_disk
+from realtask.harness.errors import UserError
+from realtask.harness.fielding.erasure import is_removed
+from realtask.harness.flow.records import Mode, Participant
 from realtask.harness.run import Run
 
 TITLE = "Transcripts"
@@ -32,24 +33,34 @@ def draw(run: Run, mode: Mode) -> None:
     if audio := recording_of(run.store, person.id):
         st.download_button(
             f"Download the audio ({audio.seconds / 60:.1f} minutes)",
-            partial(audio.wav, run.store),
+            partial(_wav, run, person.id),
             f"{person.id}.wav",
             "audio/wav",
             on_click="ignore",
         )
         st.caption("Erasing this person cannot reach a copy that you download.")
-    _draw_import(run, person.id)
+    _draw_import(run, person)
     if passages := passages_in(run.store.events(TRANSCRIPT, person.id)):
         rows = [{"passage": passage.name, "words": passage.text} for passage in passages]
         show_table(pd.DataFrame(rows))
 
 
-def _draw_import(run: Run, person: str) -> None:
+def _wav(run: Run, person: str) -> bytes:
+    from realtask.harness.think_aloud.audio import recording_of
+
+    wav = recording_of(run.store, person).wav(run.store)
+    if is_removed(run, person):  # Since the button was drawn.
+        raise UserError("That person has withdrawn, revoked their consent or been erased.")
+    return wav
+
+
+def _draw_import(run: Run, person: Participant) -> None:
     from realtask.harness.think_aloud.transcripts import import_transcript
 
-    with st.form(f"transcript/{person}"):
+    with st.form(f"transcript/{person.id}"):
         upload = st.file_uploader(
-            "Their transcript, as Zoom or Whisper saves it, or a table of start, end and text",
+            f"The transcript of {plain(name_of(run, person))}, as Zoom or Whisper saves it, or a "
+            "table of start, end and text",
             ["vtt", "srt", "json", "csv", "tsv", "txt", "xlsx"],
             max_upload_size=5,
         )
@@ -63,7 +74,5 @@ def _draw_import(run: Run, person: str) -> None:
     if is_sent and not upload:
         st.error("Choose a file first.")
     elif is_sent and upload:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / Path(upload.name).name
-            path.write_bytes(upload.getvalue())
-            st.success(plain(import_transcript(run.store, person, path, first_trial_at)))
+        with on_disk(upload) as path:
+            st.success(plain(import_transcript(run.store, person.id, path, first_trial_at)))

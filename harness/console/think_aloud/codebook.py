@@ -1,47 +1,62 @@
 """Adding, renaming and merging codes."""
 
-from collections.abc import Callable
-
 import pandas as pd
 import streamlit as st
 
+from realtask.harness.console.actions import action, confirm
+from realtask.harness.console.refresh import watched
 from realtask.harness.console.tables import show_table
+from realtask.harness.errors import UserError
 from realtask.harness.store.store import Store
 from realtask.harness.think_aloud.codebook import (
     MAX_MEANING,
     MAX_NAME,
-    Codebook,
+    Code,
     change_codebook,
     codebook_of,
 )
 
 
 def draw_codebook(store: Store) -> None:
-    def apply(change: Callable[[Codebook], object]) -> None:
-        change_codebook(store, change)
-        st.rerun()
-
-    codes = codebook_of(store).codes
+    codes = watched(lambda: codebook_of(store).codes)
     names = {number: code.name for number, code in codes.items()}
-    if codes:
-        show_table(pd.DataFrame({"code": c.name, "meaning": c.meaning} for c in codes.values()))
+    with st.container():
+        if codes:
+            show_table(pd.DataFrame({"code": c.name, "meaning": c.meaning} for c in codes.values()))
     adding, editing, merging = st.columns(3, border=True)
-    with adding.form("add_code", clear_on_submit=True, border=False):
-        name = st.text_input("New code", max_chars=MAX_NAME)
-        meaning = st.text_area("When it applies", max_chars=MAX_MEANING)
-        if st.form_submit_button("Add"):
-            apply(lambda book: book.add(name, meaning))
+    with adding.form("add_code", border=False):
+        st.text_input("New code", max_chars=MAX_NAME, key="add/name")
+        st.text_area("When it applies", max_chars=MAX_MEANING, key="add/meaning")
+        st.form_submit_button("Add", on_click=action(_add, store))
     if not codes:
         return
-    number = editing.selectbox("Code to change", names, format_func=names.__getitem__)
-    with editing.form(f"edit_code/{number}", border=False):
-        name = st.text_input("Its name", codes[number].name, MAX_NAME)
-        meaning = st.text_area("Its meaning", codes[number].meaning, max_chars=MAX_MEANING)
-        if st.form_submit_button("Save"):
-            apply(lambda book: book.edit(number, name, meaning))
-    with merging.form("merge_codes", border=False):
-        merged = st.selectbox("Code to merge", names, None, names.__getitem__)
-        into = st.selectbox("Into", names, None, names.__getitem__)
+    number = editing.selectbox("Code to change", names, 0, names.__getitem__, "edit/code")
+    code = codes[number]
+    with editing.form(key := f"edit/{number}/{code}", border=False):
+        st.text_input("Its name", code.name, MAX_NAME, key=f"{key}/name")
+        st.text_area("Its meaning", code.meaning, max_chars=MAX_MEANING, key=f"{key}/meaning")
+        st.form_submit_button("Save", on_click=action(_edit, store, number, code, key))
+    with merging.form("merge_codes", clear_on_submit=True, border=False):
+        st.selectbox("Code to merge", names, None, names.__getitem__, "merge/code")
+        st.selectbox("Into", names, None, names.__getitem__, "merge/into")
         st.caption("This applies to every coder's work, and cannot be undone.")
-        if st.form_submit_button("Merge") and merged is not None and into is not None:
-            apply(lambda book: book.merge(merged, into))
+        st.form_submit_button("Merge", on_click=action(_merge, store, names))
+
+
+def _add(store: Store) -> None:
+    name, meaning = st.session_state["add/name"], st.session_state["add/meaning"]
+    change_codebook(store, lambda book: book.add(name, meaning))
+    st.session_state.update({"add/name": "", "add/meaning": ""})
+
+
+def _edit(store: Store, number: int, shown: Code, key: str) -> None:
+    name, meaning = st.session_state[f"{key}/name"], st.session_state[f"{key}/meaning"]
+    change_codebook(store, lambda book: book.edit(number, name, meaning, shown))
+
+
+def _merge(store: Store, names: dict[int, str]) -> None:
+    merged, into = st.session_state["merge/code"], st.session_state["merge/into"]
+    if merged not in names or into not in names:
+        raise UserError("Choose two different codes to merge.")
+    change_codebook(store, lambda book: book.merge(merged, into))
+    confirm(f"Merged '{names[merged]}' into '{names[into]}'.")

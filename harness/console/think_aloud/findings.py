@@ -10,32 +10,34 @@ import streamlit as st
 
 from realtask.analysis.tables import write_csv
 from realtask.analysis.think_aloud import agreement
+from realtask.harness.console.actions import action
+from realtask.harness.console.kept import DISCARDED, kept_results
 from realtask.harness.console.tables import show_table
 from realtask.harness.console.text import plain
-from realtask.harness.flow.records import Mode
+from realtask.harness.flow.records import Event, Mode
 from realtask.harness.run import Run
 from realtask.harness.think_aloud.codebook import codebook_of
 from realtask.harness.think_aloud.coding import CODING, codings_table, note_look, with_quotations
-from realtask.harness.think_aloud.passages import Passage
+from realtask.harness.think_aloud.passages import Passage, passages_of
 
 QUOTATIONS_SHOWN = 50
 
 
 def draw_findings(run: Run, mode: Mode, coder: str, passages: Sequence[Passage]) -> None:
     # Each opening shows the codings as they then stood, so work done since is still unseen.
-    opened = f"codings/{mode}/{coder}"
+    kept, name = kept_results(run, mode), f"codings/{coder}"
     st.caption(
         "This shows other coders' codes. Whatever you then save on passages that they have coded "
         "counts for themes, but not for kappa."
     )
-    if st.button(
-        "Show the latest codes" if opened in st.session_state else "Show everyone's codes"
-    ):
-        st.session_state[opened] = run.store.events(CODING)
-        note_look(run.store, coder, mode)
-    if opened not in st.session_state:
+    events = kept.get(name)
+    label = "Show everyone's codes" if events is None else "Show the latest codes"
+    st.button(label, key=name, on_click=action(_open, run, mode, coder, name))
+    if events is None:
+        if name in kept:
+            st.info(f"The codes were put away, as {DISCARDED}.")
         return
-    every = codings_table(passages, st.session_state[opened], codebook_of(run.store))
+    every = codings_table(passages, events, codebook_of(run.store))
     analysed = [p.id for p in run.store.participants(mode) if p.finished_at and not p.excluded]
     codings = every[every.participant.isin(analysed)]
     if left_out := every.participant.nunique() - codings.participant.nunique():
@@ -47,11 +49,18 @@ def draw_findings(run: Run, mode: Mode, coder: str, passages: Sequence[Passage])
         st.info("Nothing has been coded yet.")
     st.download_button(
         "Download the codings with quotations",
-        partial(_csv, every, passages),
+        partial(_csv, run, mode, events),
         f"{run.study.config.name}-codings-private.csv",
         on_click="ignore",
     )
     st.caption("That file holds people's own words. Read it before you share any of it.")
+
+
+def _open(run: Run, mode: Mode, coder: str, name: str) -> None:
+    kept, events = kept_results(run, mode), run.store.events(CODING)
+    note_look(run.store, coder, mode)
+    people = {person.id for person in run.store.participants(mode)}
+    kept[name] = [event for event in events if event.participant in people]
 
 
 def _draw_agreement(codings: pd.DataFrame, passages: Sequence[Passage]) -> None:
@@ -83,7 +92,9 @@ def _draw_themes(codings: pd.DataFrame, passages: Sequence[Passage]) -> None:
         st.caption(f"The download has the other {len(quoted) - QUOTATIONS_SHOWN:,}.")
 
 
-def _csv(codings: pd.DataFrame, passages: Sequence[Passage]) -> bytes:
+def _csv(run: Run, mode: Mode, events: Sequence[Event]) -> bytes:
+    passages = passages_of(run, mode)  # Someone may have been erased since the button was drawn.
+    codings = codings_table(passages, events, codebook_of(run.store))
     with tempfile.TemporaryDirectory() as folder:
         write_csv(with_quotations(codings, passages), path := Path(folder) / "codings.csv")
         return path.read_bytes()

@@ -1,10 +1,12 @@
 """One coder's work, a passage at a time, with no sight of other coders or of the design."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import streamlit as st
 
+from realtask.harness.console.actions import action
+from realtask.harness.console.address import chooser_key
 from realtask.harness.console.text import plain
 from realtask.harness.store.store import Store
 from realtask.harness.think_aloud.codebook import MAX_NAME, Codebook, change_codebook, codebook_of
@@ -20,38 +22,46 @@ def draw_passages(store: Store, coder: str, passages: Sequence[Passage]) -> None
     done = len(by_key) - len(left)
     st.progress(done / len(by_key), f"You have coded {done:,} of {len(by_key):,} passages.")
 
-    chooser = f"passage/{coder}"
-    wanted = st.session_state.pop("next_passage", None) or st.session_state.get(chooser)
-    st.session_state[chooser] = wanted if wanted in by_key else next(iter(left or by_key))
+    if st.session_state.get(_chooser(coder)) not in by_key:
+        st.session_state[_chooser(coder)] = next(iter(left or by_key))
     key = st.selectbox(
         "Passage",
         by_key,
         format_func=lambda key: f"{by_key[key].participant}, {by_key[key].name}",
-        key=chooser,
+        key=_chooser(coder),
         width=520,
     )
-    with st.form(f"coding/{coder}/{key}"):
+    keys, waiting = list(by_key), set(left) - {key}
+    after = keys[keys.index(key) + 1 :] + keys
+    following = next((later for later in after if later in waiting), after[0])
+    # Named by the saved codes too, so that its boxes follow a merge or a save in another tab.
+    with st.form(form := f"coding/{coder}/{key}/{mine.get(key)}"):
         st.text(by_key[key].text)
-        chosen = [
-            number
-            for number, code in book.codes.items()
-            if st.checkbox(
+        for number, code in book.codes.items():
+            st.checkbox(
                 plain(code.name),
                 number in mine.get(key, []),
-                key=f"{coder}/{key}/{number}",
+                key=f"{form}/{number}",
                 help=plain(code.meaning) or None,
             )
-        ]
-        new = st.text_input("A new code", max_chars=MAX_NAME, key=f"new/{key}/{len(book.codes)}")
-        if st.form_submit_button("Save and go on", type="primary"):
-            if new.strip():
-                change_codebook(store, partial(_add_unless_known, new, chosen))
-            save_coding(store, coder, by_key[key], chosen)
-            keys, waiting = list(by_key), set(left) - {key}
-            after = keys[keys.index(key) + 1 :] + keys
-            st.session_state["next_passage"] = next((k for k in after if k in waiting), after[0])
-            st.rerun()
+        st.text_input("A new code", max_chars=MAX_NAME, key=f"{form}/new")
+        save = action(_save, store, coder, by_key[key], form, book.codes, following)
+        st.form_submit_button("Save and go on", type="primary", on_click=save)
     st.caption("Save a passage even if no code fits: kappa counts only what both coders saved.")
+
+
+def _chooser(coder: str) -> str:
+    return chooser_key(f"passage/{coder}")
+
+
+def _save(
+    store: Store, coder: str, passage: Passage, form: str, offered: Iterable[int], following: str
+) -> None:
+    chosen = [number for number in offered if st.session_state[f"{form}/{number}"]]
+    if new := st.session_state[f"{form}/new"].strip():
+        change_codebook(store, partial(_add_unless_known, new, chosen))
+    save_coding(store, coder, passage, chosen)
+    st.session_state.update({_chooser(coder): following, f"{form}/new": ""})
 
 
 def _add_unless_known(name: str, chosen: list[int], book: Codebook) -> None:

@@ -1,12 +1,10 @@
 // Shows the screen that goes with the audio's position. Choosing a screen or a note moves the audio.
-const positions = new Map(); // By person, since adding a note draws the replay again.
-
 export default function ({ data, parentElement, setTriggerValue }) {
   const part = (selector) => parentElement.querySelector(selector);
-  const audio = () => document.querySelector("audio");
   const { screens, person } = data;
+  const audio = () => document.querySelector(`audio[src*="/${person}/"]`);
   const [frame, list, input] = ["iframe", "ol", "input"].map(part);
-  let [second, step] = positions.get(person) ?? [0, 0];
+  let [second, step] = part(".replay").position ?? [0, 0]; // Adding a note runs this again.
 
   const stepAt = (moment) => Math.max(0, screens.findLastIndex((screen) => screen.second <= moment + 0.01));
   const clock = (moment) => `${Math.floor(Math.max(0, moment) / 60)}:${String(Math.floor(Math.max(0, moment) % 60)).padStart(2, "0")}`;
@@ -44,7 +42,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   let drawn = null;
   function show(moment, itsStep) {
-    positions.set(person, ([second, step] = [moment, itsStep]));
+    part(".replay").position = [second, step] = [moment, itsStep];
     if (drawn === step) return;
     drawn = step;
     const { stage } = screens.findLast((screen, n) => n <= step && screen.stage);
@@ -56,9 +54,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     list.scrollTop = screenRows[step].item.offsetTop - list.clientHeight / 2;
   }
 
-  function follow({ target }) {
+  function follow() {
+    const moment = audio()?.currentTime ?? second;
     // Screens from before or after the recording share one moment, and the one chosen stays.
-    if (Math.abs(target.currentTime - second) > 0.02) show(target.currentTime, stepAt(target.currentTime));
+    if (Math.abs(moment - second) > 0.02) show(moment, stepAt(moment));
   }
 
   let noteAt = null; // The moment at which the typing began.
@@ -66,7 +65,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   input.oninput = () => (noteAt = input.value ? (noteAt ?? second) : null);
   part("form").onsubmit = (event) => {
     event.preventDefault();
-    setTriggerValue("note", { second: noteAt ?? second, text: input.value });
+    setTriggerValue("note", { second: noteAt ?? second, text: input.value, key: Date.now() });
     [input.value, noteAt] = ["", null];
   };
 
@@ -76,7 +75,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
   part(".replay").stop?.abort();
   const stop = (part(".replay").stop = new AbortController());
   stop.signal.onabort = () => fit.disconnect();
-  document.addEventListener("timeupdate", follow, { capture: true, signal: stop.signal });
+  for (const type of ["timeupdate", "loadedmetadata"]) {
+    document.addEventListener(type, follow, { capture: true, signal: stop.signal });
+  }
   show(second, step);
+  follow();
   return () => stop.abort();
 }

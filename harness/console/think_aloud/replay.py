@@ -7,6 +7,8 @@ from typing import Any
 
 import streamlit as st
 
+from realtask.harness.console.actions import action
+from realtask.harness.console.refresh import watched
 from realtask.harness.flow.records import Answer, Participant
 from realtask.harness.flow.screens import Screen, unpack
 from realtask.harness.participant.render import Renderer, styles
@@ -28,7 +30,7 @@ def draw_replay(run: Run, person: Participant, answers: Sequence[Answer], audio:
         if note := st.session_state[key].get("note"):
             second = note["second"]
             at_ms = audio.clock_at(second) if audio else answers[0].shown_at_ms + 1000 * second
-            add_note(run.store, person.id, note["text"], at_ms)
+            add_note(run.store, person.id, note["text"], at_ms, str(note["key"]))
 
     config = run.version(person.version).config
     passages = passages_in(run.store.events(TRANSCRIPT, person.id))
@@ -50,7 +52,7 @@ def draw_replay(run: Run, person: Participant, answers: Sequence[Answer], audio:
         "images": {name: base64.b64encode(run.store.image(name) or b"").decode() for name in names},
         "notes": [
             {"second": second_of(note.data["at_ms"]), "text": note.data["text"]}
-            for note in notes_of(run.store, person.id)
+            for note in watched(lambda: notes_of(run.store, person.id))
         ],
         "style": str(styles()),
         "direction": config.direction,
@@ -60,7 +62,7 @@ def draw_replay(run: Run, person: Participant, answers: Sequence[Answer], audio:
     replay = st.components.v2.component(
         "replay", html=parts["html"], css=parts["css"], js=parts["js"]
     )
-    replay(key=key, data=data, on_note_change=keep_note)
+    replay(key=key, data=data, on_note_change=action(keep_note))
 
 
 def _summary(screen: Screen, answer: Answer) -> str:

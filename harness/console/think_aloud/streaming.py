@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from realtask.harness.fielding.erasure import is_removed
 from realtask.harness.run import Run
 from realtask.harness.think_aloud.audio import AUDIO, Recording
 
@@ -26,7 +27,8 @@ def draw_player(run: Run, recording: Recording) -> None:
 def audio_route(run: Run) -> Route:
     def respond(request: Request) -> Response:
         person, until, key = (request.path_params[name] for name in ("person", "until", "key"))
-        pieces = run.store.events(AUDIO, person) if run.is_key(f"audio {person}", key) else []
+        is_allowed = run.is_key(f"audio {person}", key) and not is_removed(run, person)
+        pieces = run.store.events(AUDIO, person) if is_allowed else []
         if not (recording := Recording([piece for piece in pieces if piece.stored_at <= until])):
             return Response("There is no such recording.", 404)
         size, asked = recording.wav_size, request.headers.get("range", "")

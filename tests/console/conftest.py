@@ -1,0 +1,31 @@
+import pytest
+from playwright.sync_api import expect
+
+from realtask.harness.desk import Desk
+from support.console import Console
+from support.servers import Server
+from support.speakers import lab_study
+
+
+@pytest.fixture(scope="session")
+def lab_server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("console")
+    with Server(lab_study(folder / "study"), folder / "data", console=True) as started:
+        yield started
+
+
+@pytest.fixture
+def desk(lab_server):
+    """Of a run with nobody in it. Its process is not the console's."""
+    desk = Desk(lab_server.run())
+    for person in desk.store.participants("live", "pilot"):
+        desk.store.erase(person.id, "erased")
+    desk.store.set_fact("paused", False)
+    return desk
+
+
+@pytest.fixture
+def console(lab_server, new_person):
+    expect.set_options(timeout=60_000)
+    yield Console(new_person().page, lab_server)
+    expect.set_options(timeout=5_000)

@@ -1,0 +1,29 @@
+"""A short think-aloud study, and people who go through it without a browser."""
+
+from realtask.harness.flow.screens import unpack
+from support.desks import arrive, replies
+from support.studies import edited_study
+
+START_MS = 1_800_000_000_000
+FOUR_PLATES = {
+    "trials_per_block = 12": "trials_per_block = 2",
+    "errors_at = [4, 7, 11, 16, 22, 23]": "errors_at = [2, 3]",
+    'understanding = "trial", trust = 4': "trust = 2",
+    "remind_after_seconds = 15": "remind_after_seconds = 1",
+}
+
+
+def lab_study(folder):
+    return edited_study(folder, "nutrition-lab", replace=FOUR_PLATES, arms=["think_aloud"])
+
+
+def speak(desk, who, agrees=True, start_ms=START_MS, **link):
+    """Takes someone through the study at 10 s a screen. Gives their id and each screen's second."""
+    person = arrive(desk, who, **link).person
+    answers = replies(desk, person)
+    answers[0].values = {"recording": "yes" if agrees else "no"}
+    for answer in answers:
+        answer.shown_at_ms, answer.rt_ms = start_ms + 10_000 * answer.step, 10_000
+    desk.submit(desk.token(person.id), answers)
+    plan = unpack(desk.store.plan(person.id))
+    return person.id, {screen.name: 10 * step for step, screen in enumerate(plan)}
