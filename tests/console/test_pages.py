@@ -138,4 +138,4 @@ def test_the_preview_can_be_read_and_a_phones_sidebar_closes(console):
     console.page.set_viewport_size({"width": 375, "height": 667})
     console.page.get_by_test_id("stExpandSidebarButton").click()
     sidebar = console.visit("Links").page.get_by_test_id("stSidebar")
-    expect(sidebar).to_have_attribute("aria-expanded", "false")
+    expect(sidebar).to_have_attribute("data-collapsed", "true")

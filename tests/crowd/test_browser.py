@@ -73,7 +73,11 @@ def test_people_take_part_in_every_phase(small_study, tmp_path, new_person):
         assert pair["stage"].count(MARKUP) == pair["stage"].count("commute? (km)") == 2
         assert person.finish()["title"] == "Thank you"
         phases.close(run, "live", "rank")
-        assert person.join(f"{server.url}?id=ranker").finish()["title"] == "Thank you"
+        later = person.open(f"{server.url}?id=ranker").page.get_by_role("link", name="next part")
+        later.click()
+        person.page.get_by_role("button", name="I agree").click()
+        person.page.wait_for_selector("#player[data-step='0']")
+        assert person.finish()["title"] == "Thank you"
         phases.close(run, "live", "collect")
 
         for name, size in (("propose", 3), ("rank", 3)):
