@@ -57,20 +57,17 @@ def test_notes_go_to_the_person_on_show(console, desk):
 
 
 def test_the_replay_follows_the_audio_and_ends_with_consent(console, desk, recorded):
-    page, ann, bob = console.page, recorded("ann-6"), recorded("bob-6")
+    ann, _ = speak(desk, "ann-6", agrees=False)
+    page, bob = console.page, recorded("bob-6")
     console.open("replay").open_outcomes()
-
-    def wait_for_audio(person):
-        page.wait_for_function(
-            "p => document.querySelector(`audio[src*=${p}]`)?.readyState", arg=person
-        )
-        console.rest()
-
-    wait_for_audio(bob)
+    page.wait_for_function("document.querySelector('audio')?.readyState")
     console.button("trial 3 →").click()
-    for person in (ann, bob):
-        console.pick("Person", person)
-        wait_for_audio(person)
+    console.pick("Person", ann)
+    console.see("They declined to be recorded")
+    page.route("**/audio/**", lambda route: route.abort())  # As when it is slow to come.
+    console.pick("Person", bob)
+    page.wait_for_selector(f"audio[src*={bob}]")
+    console.rest()
     assert page.evaluate("document.querySelector('audio').currentTime") == 0
     expect(page.locator(".replay li button").first).to_have_attribute("aria-current", "true")
 
