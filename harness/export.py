@@ -1,6 +1,7 @@
 """Turns a run's log into the public tables. They hold no recruitment id, address or secret."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -140,10 +141,12 @@ def _about(run: Run, people: Sequence[Participant], mode: Mode) -> dict[str, Any
     counts = run.store.facts().items()  # One for each of the platform's studies.
     unrecorded = sum(n for name, n in counts if name.startswith(f"{UNRECORDED}/{mode}"))
     note = f"Submitted on the platform, but with no record here: {unrecorded}."
+    opened = looks(run) if mode == "live" else Counter[str]()
     return {
         "pilot": mode == "pilot",
         "versions": list(dict.fromkeys(person.version for person in people)),
         **turned_away(run, mode),
         "notes": [note] if unrecorded else [],
-        "outcomes_opened": looks(run) if mode == "live" else [],
+        "outcomes_opened": list(opened),
+        "times_opened": opened.total(),
     }

@@ -111,8 +111,9 @@ def preregistration_section(sample: Sample, options: Options) -> Section:
         Bullets(found) if found else Paragraph("The run kept to its preregistration.")
     ]
     if looks := sample.tables.about.get("outcomes_opened"):
+        times = sample.tables.about.get("times_opened", len(looks))
         earlier = f" The first time was {looks[0]}." * (len(looks) > 1)
         blocks.append(
-            Paragraph(f"Looks at the outcomes: {len(looks)}.{earlier} The latest was {looks[-1]}.")
+            Paragraph(f"Looks at the outcomes: {times}.{earlier} The latest was {looks[-1]}.")
         )
     return Section("Departures from the preregistration", blocks)

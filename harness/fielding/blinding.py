@@ -15,11 +15,10 @@ def record_look(run: Run, where: str) -> None:
         run.store.record(OPENED, f"{where}, with {finished} finished", "live")
 
 
-def looks(run: Run) -> list[str]:
-    """A line for each day, place and number finished, with how often if it was more than once."""
-    counts = Counter(
+def looks(run: Run) -> Counter[str]:
+    """How many there were, for each day, place and number finished."""
+    return Counter(
         f"{datetime.fromtimestamp(entry.stored_at, UTC):%Y-%m-%d}, {entry.detail}"
         for entry in run.store.audit()
         if entry.action == OPENED
     )
-    return [look + f" ({times} times)" * (times > 1) for look, times in counts.items()]

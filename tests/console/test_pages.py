@@ -93,7 +93,8 @@ def test_no_report_outlives_an_erasure_and_every_look_is_recorded(console, desk)
     assert count(desk, OPENED) == before + 3
     record_look(desk.run, "by a command")
     record_look(desk.run, "by a command")
-    assert looks(desk.run)[-1].endswith("by a command, with 3 finished (2 times)")
+    latest, times = looks(desk.run).popitem()
+    assert latest.endswith("by a command, with 3 finished") and times == 2
 
     report = page.frame_locator("iframe")
     report.get_by_role("navigation").get_by_role("link").last.click()

@@ -88,6 +88,6 @@ def _zipped(write: Callable[[Path], object]) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         write(Path(folder))
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
-            for path in sorted(Path(folder).rglob("*")):
+            for path in sorted(Path(folder).rglob("[!.]*")):  # Without the hidden list of outputs.
                 zipped.write(path, path.relative_to(folder))
     return archive.getvalue()
