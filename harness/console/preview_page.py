@@ -6,19 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from markupsafe import Markup
 
 from realtask.harness.flow.screens import Screen
-from realtask.harness.participant.render import Renderer, styles
+from realtask.harness.participant.render import Renderer
 from realtask.harness.protocols.advice.config import AdviceConfig
 
 SMALLEST_SCALE = 0.8  # Any smaller is hard to read, so a narrow page scrolls.
 # Each version has a frame of the device's size, so that it is laid out as it would be there.
-_SCREEN = Markup("""<!doctype html><html lang="{language}" dir="{direction}"><style>{style}</style>
-<div id="player"><main><div id="stage">{stage}</div><div id="form">{form}</div></main></div>
-<script>
-const reveal = (trigger) => {{ trigger.hidden = true; trigger.nextElementSibling.hidden = false; }};
-for (const b of document.querySelectorAll("[data-reveal]")) b.onclick = () => reveal(b);
-for (const p of document.querySelectorAll("[data-wait]")) setTimeout(reveal, p.dataset.wait, p);
-onsubmit = (event) => event.preventDefault();
-</script>""")
 _FRAME = Markup('<div><h2>{title}</h2><iframe title="{title}" srcdoc="{screen}"></iframe></div>')
 _PAGE = Markup("""<!doctype html><style>
 body {{ display: flex; flex-wrap: wrap; gap: 16px; margin: 0; font-family: system-ui, sans-serif; }}
@@ -49,13 +41,7 @@ def preview_page(
     renderer, frames = Renderer(config, address), []
     for title, screens in versions.items():
         staged = next(screen for screen in screens[step::-1] if not screen.continues)
-        screen = _SCREEN.format(
-            language=config.language,
-            direction=config.direction,
-            style=styles(),
-            stage=Markup(renderer.screen(staged)["stage"]),
-            form=Markup(renderer.screen(screens[step])["form"]),
-        )
-        frames.append(_FRAME.format(title=title, screen=str(screen)))
+        screen = renderer.alone(staged, screens[step])
+        frames.append(_FRAME.format(title=title, screen=screen))
     sizes = {"width": size[0], "height": size[1], "least": round(size[0] * SMALLEST_SCALE)}
     return str(_PAGE.format(frames=Markup().join(frames), **sizes))

@@ -1,6 +1,7 @@
 """The questions that a screen can ask, and which answers each accepts."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
@@ -10,6 +11,14 @@ from realtask.conditions.content import Block
 
 MAX_TEXT = 5000
 Value = str | float | None
+# Control characters, but for tabs and new lines, and what else a Word file cannot hold.
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def storable(text: str) -> str:
+    """Typed text that every output can hold. Whatever kept two words apart still does."""
+    lines = re.sub(r"\r\n?", "\n", text)
+    return _UNSTORABLE.sub(lambda found: " " if found[0].isspace() else "", lines).strip()
 
 
 class InvalidAnswer(ValueError):
@@ -43,7 +52,7 @@ class Question:
 
     def accept(self, given: str) -> Value:
         """The value to store for what the browser sent."""
-        given = given.strip()
+        given = given.strip() if self.options else storable(given)
         if not given:
             if self.required:
                 raise InvalidAnswer(f"{self.name} needs an answer")
@@ -59,12 +68,21 @@ class Box(NamedTuple):
     """A type of question that is answered by typing."""
 
     tag: str
-    attributes: Callable[[Question], dict[str, object]]  # They make the browser check as `read`.
+    attributes: Callable[[Question], dict[str, object]]  # They make the player check as `read`.
     read: Callable[[Question, str], Value]
     simulate: Callable[[Question, Random], str]
 
 
+def _number_box(question: Question) -> dict[str, object]:
+    """A text box, since a browser's number box drops marks by its own language, and spins."""
+    # A phone's decimal keypad may have no minus.
+    keypad = "decimal" if question.low is not None and question.low >= 0 else "text"
+    limits = {"data-low": question.low, "data-high": question.high}
+    return {"class": "number", "inputmode": keypad, "dir": "ltr", "spellcheck": "false", **limits}
+
+
 def _number(question: Question, given: str) -> float:
+    """The player sends what was typed in plain digits, with a point."""
     try:
         number = float(given)
     except ValueError:
@@ -89,7 +107,7 @@ def _text(question: Question, given: str) -> str:
 BOXES = {
     "number": Box(
         "input",
-        lambda q: {"type": "number", "step": "any", "min": q.low, "max": q.high},
+        _number_box,
         _number,
         lambda q, rng: str(_within_range(q, rng.randint(18, 70))),  # Most often it is an age.
     ),

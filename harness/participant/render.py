@@ -15,6 +15,7 @@ from realtask.harness.flow.questions import Question
 from realtask.harness.flow.screens import Panel, Screen
 from realtask.harness.messages import Ending
 from realtask.harness.participant.limits import IMAGES_AT_ONCE
+from realtask.harness.participant.refusals import refusals
 from realtask.harness.study.base import reading
 from realtask.harness.study.config import StudyConfig
 from realtask.harness.study.wording import fill
@@ -23,9 +24,13 @@ from realtask.harness.think_aloud.config import ThinkAloud
 from realtask.harness.think_aloud.screens import RECORDER
 
 HERE = Path(__file__).parent
-SCRIPTS = ["network.js", "view.js", "player.js"]
+FORM_SCRIPTS = ["numbers.js", "form.js"]
+SCRIPTS = [
+    *("storage.js", "network.js", *FORM_SCRIPTS, "view.js"),
+    *("host.js", "withdrawal.js", "player.js"),
+]
 RECORDER_SCRIPTS = ["microphone.js", "recorder.js"]
-_PLAYER_WORDS = ["loading", "offline", "saving", "still_failing"]
+_PLAYER_WORDS = ["loading", "offline", "saving", "still_failing", "withdrawn"]
 _IMAGE = re.compile(r'<img src="([^"]+)"')
 _MARKDOWN = MarkdownIt("js-default").disable("image")
 
@@ -41,6 +46,7 @@ class Renderer:
         self.templates.filters |= {
             "markdown": lambda text: Markup(_MARKDOWN.render(self._with_contact(text))),
             "image_address": image_address,
+            "refusals": refusals,
             "block_html": lru_cache(2048)(self._block),
         }
         self._blocks: Any = self.templates.get_template("blocks.html").module
@@ -63,17 +69,16 @@ class Renderer:
         form = self._macros.consent(consent.label, self.config.wording)
         return {"stage": self.stage(consent.title, panels), "form": form}
 
-    def ending(self, ending: Ending) -> dict[str, Any]:
-        wording = self.config.wording
-        title = getattr(wording, f"{ending.reason}_title")
-        text = getattr(wording, ending.reason)
+    def ending(self, ending: Ending, worded_as: str = "") -> dict[str, Any]:
+        wording, reason = self.config.wording, worded_as or ending.reason
+        title, text = getattr(wording, f"{reason}_title"), getattr(wording, reason)
         # On Prolific, someone's clock runs until they submit a code or return their submission.
         is_owed_nothing = not ending.code and ending.reason not in ("bad_link", "lost")
         if is_owed_nothing and self.config.recruitment.platform == "prolific":
             text = wording.paused_on_platform if ending.reason == "paused" else text
             text += f"\n{wording.return_submission}"
         html = self._macros.ending(title, self._with_contact(text), ending, wording)
-        return {"ending": html, "reason": ending.reason, "link": ending.link}
+        return {"ending": html, "reason": reason, "link": ending.link}
 
     def page(self, run_name: str, streamlit_tags: str) -> str:
         wording = self.config.wording
@@ -83,19 +88,31 @@ class Renderer:
             "ignoreClicksMs": self.config.ignore_clicks_ms,
             "wording": {key: self._with_contact(getattr(wording, key)) for key in _PLAYER_WORDS},
             "badLink": self.ending(Ending("bad_link")),
+            "withdrawing": self.ending(Ending("withdrawn"), "withdrawing"),
             "withdrawn": self.ending(Ending("withdrawn")),
         }
-        style, scripts = styles(), SCRIPTS
+        style, names = styles(), SCRIPTS
         if think_aloud := getattr(self.config, "think_aloud", None):
             settings["recorder"] = _recorder_settings(think_aloud)
-            style, scripts = style + static("recorder.css"), SCRIPTS + RECORDER_SCRIPTS
+            style, names = style + static("recorder.css"), SCRIPTS + RECORDER_SCRIPTS
         return self.templates.get_template("page.html").render(
             config=self.config,
             first={half: Markup(html) for half, html in self.consent().items()},
             settings=settings,
             style=style,
-            script=Markup("\n").join(map(static, scripts)),
+            script=_scripts(names),
             streamlit=Markup(streamlit_tags),
+        )
+
+    def alone(self, staged: Screen, screen: Screen) -> str:
+        """One screen as a page of its own, under the panels of `staged`."""
+        return self.templates.get_template("alone.html").render(
+            config=self.config,
+            continues=screen.continues,
+            stage=Markup(self.screen(staged)["stage"]),
+            form=Markup(self.screen(screen)["form"]),
+            style=styles(),
+            script=_scripts([*FORM_SCRIPTS, "preview.js"]),
         )
 
     def _with_contact(self, text: str) -> str:
@@ -122,6 +139,10 @@ def _recorder_settings(think_aloud: ThinkAloud) -> dict[str, Any]:
 
 def styles() -> Markup:
     return static("player.css") + static("blocks.css")
+
+
+def _scripts(names: list[str]) -> Markup:
+    return Markup("\n").join(map(static, names))
 
 
 def static(name: str) -> Markup:

@@ -1,4 +1,4 @@
-// Talking to the server through outages, and keeping answers until it has them.
+// Talking to the server through outages.
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -11,31 +11,18 @@ function giveUpAfter(ms) {
 // Pauses grow, and differ between people so that a restarted server is not hit by all at once.
 const backOff = (failures) => sleep(Math.min(200 * 2 ** failures, 3000) * (0.5 + Math.random()));
 
-// Storage can be refused or full. The study then still works for as long as the tab is open.
-function vault(area, prefix) {
-  const attempt = (action) => {
-    try {
-      return action(window[area]);
-    } catch {
-      return null;
-    }
-  };
-  return {
-    get: (name) => attempt((store) => JSON.parse(store.getItem(prefix + name))),
-    set: (name, value) => attempt((store) => store.setItem(prefix + name, JSON.stringify(value))),
-    remove: (name) => attempt((store) => store.removeItem(prefix + name)),
-  };
-}
-
 // Resolves with the server's reply, or with { refused: status } if trying again cannot help.
-// `body` is called for each try, so that a retry carries whatever has been answered since.
+// `body` is called for each try, so that a retry carries whatever has been answered since. When
+// it gives nothing, the request is no longer wanted.
 async function post(path, body, onFailure) {
   for (let failures = 0; ; failures++) {
+    const sent = body();
+    if (!sent) return { refused: "unwanted" };
     try {
       const response = await fetch(path, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
-        body: JSON.stringify(body()),
+        body: JSON.stringify(sent),
         signal: giveUpAfter(15000),
       });
       if (response.ok) return await response.json();
@@ -43,38 +30,8 @@ async function post(path, body, onFailure) {
     } catch {
       // Offline, or cut off mid-reply: the same request is safe to send again.
     }
-    onFailure();
+    onFailure?.();
     await backOff(failures);
-  }
-}
-
-// Answers that the server has not acknowledged. Each step has a key of its own, so that two
-// tabs never overwrite each other, and the first answer to a step stands.
-class Outbox {
-  constructor(storage, steps) {
-    this.storage = storage;
-    this.answers = new Map();
-    for (let step = 0; step < steps; step++) {
-      const kept = storage.get(step);
-      if (kept) this.answers.set(step, kept);
-    }
-  }
-
-  add(answer) {
-    const first = this.storage.get(answer.step) ?? answer;
-    this.storage.set(answer.step, first);
-    this.answers.set(answer.step, first);
-  }
-
-  dropBefore(end) {
-    for (const step of [...this.answers.keys()].filter((step) => step < end)) {
-      this.answers.delete(step);
-      this.storage.remove(step);
-    }
-  }
-
-  batch() {
-    return [...this.answers.values()].sort((a, b) => a.step - b.step).slice(0, 50);
   }
 }
 

@@ -3,65 +3,78 @@
 const HELP_AFTER_MS = 20000;
 const REDIRECT_AFTER_MS = 3000;
 
-const parameters = Object.fromEntries(new URLSearchParams(location.search));
-const isPreview = "preview" in parameters; // Each tab is a new preview.
-const device = vault(isPreview ? "sessionStorage" : "localStorage", `realtask/${settings.run}/`);
 const randomName = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const browserKey = isPreview ? `browser/${parameters.arm}` : "browser";
 const browser = device.get(browserKey) ?? randomName();
 device.set(browserKey, browser);
 
-// The server keeps nothing of someone who withdraws, so only their browser can stop a retake.
-const withdrawnKey = `withdrawn/${location.search}`;
-
-let visit = null; // The person's token, screens, outbox and position, once they are enrolled.
-let host = null; // The Streamlit component, once it has loaded.
+const tokenKey = `token/${location.search}`;
+let token = device.get(tokenKey) ?? ""; // The last one that this browser was given at this link.
+let visit = null; // The person's screens, outbox and position, while they have screens to answer.
 let failingSince = null;
-let isSending = false;
+let redirectTimer;
+
+function setFailing(isFailing) {
+  failingSince = isFailing ? (failingSince ?? Date.now()) : null;
+  const isStuck = Date.now() - failingSince > HELP_AFTER_MS && !current;
+  notify("connection", isFailing ? settings.wording[isStuck ? "still_failing" : "offline"] : "");
+}
 
 async function ask(path, body) {
-  const reply = await post(path, body, () => {
-    failingSince ??= Date.now();
-    const isStuck = Date.now() - failingSince > HELP_AFTER_MS && !current;
-    notify("connection", settings.wording[isStuck ? "still_failing" : "offline"]);
-  });
-  failingSince = null;
-  notify("connection", "");
+  const reply = await post(path, body, () => body() && setFailing(true));
+  setFailing(false);
+  if (reply.notice) tell(reply.notice);
   return reply;
 }
 
 function showConsent(screen) {
+  delete root.dataset.step;
   showScreen(screen, ({ values }) => {
     const consent = part("[data-consent]").dataset.consent;
+    tell("");
     showWaiting(settings.wording.loading);
     enter({ agrees: values.agrees === "yes", consent });
   });
 }
 
+// Shows whatever the server says comes next. `news` goes above it, unless that says the same.
 let entries = 0;
-async function enter(decision = {}) {
+async function enter(decision = {}, news = "") {
   const mine = ++entries;
-  const reply = await ask("api/enter", () => ({ parameters, browser, ...decision }));
+  await sendWithdrawals();
+  const reply = await ask("api/enter", () => mine === entries && { parameters, browser, token, ...decision });
   if (mine !== entries) return;
   if (reply.refused) return end(settings.badLink);
   device.set("known", Boolean(reply.token));
+  if (reply.token) {
+    device.set(tokenKey, (token = reply.token));
+    if (hasWithdrawn(token)) return withdraw(); // In another tab, a moment ago.
+  }
+  // Someone who withdrew has lost nothing, even if the server has gone back to before they joined.
+  if (reply.reason === "lost" && hasWithdrawn(token)) return end(settings.withdrawn);
   if (reply.consent) {
     if (!current || part("[data-consent]")?.dataset.consent !== reply.version) showConsent(reply.consent);
   } else if (reply.ending) {
-    if (reply.token) begin(reply, false);
-    end(reply, "agrees" in decision || !reply.token);
+    end(reply, "agrees" in decision || !reply.token, Boolean(reply.token));
   } else {
     begin(reply, !("agrees" in decision));
-    advance();
-    send();
-    preload(Object.values(visit.screens));
   }
+  if (news && reply.reason !== "withdrawn") tell(news);
 }
 
-function begin({ token, step, steps, screens }, resumed) {
-  const outbox = new Outbox(vault("localStorage", `realtask/${token.split(".")[0]}/`), steps);
-  outbox.dropBefore(step);
-  visit = { token, step, steps, screens: screens ?? {}, outbox, resumed, staged: null };
+// For when the server is somewhere else: another tab has gone ahead, or a backup was restored.
+function followServer() {
+  visit = null;
+  setActivity(false);
+  showWaiting(settings.wording.loading);
+  enter();
+}
+
+function begin({ step, steps, screens }, resumed) {
+  visit = { step, steps, screens, outbox: new Outbox(vaultOf(token), step), resumed, staged: null };
+  advance();
+  send();
+  preload(Object.values(screens));
 }
 
 const withStage = (screen, { stage, images = [] }) => ({
@@ -70,9 +83,21 @@ const withStage = (screen, { stage, images = [] }) => ({
   images: [...images, ...(screen.images ?? [])],
 });
 
-// Advice that was opened before a reload has been seen, so it must be logged as opened.
-const openedKey = () => `opened/${visit.token.split(".")[0]}/${visit.step}`;
-root.addEventListener("opened", ({ detail }) => device.set(openedKey(), detail));
+// What was typed on a screen, and when its advice was opened, outlive a reload.
+const drafts = () => vaultOf(token, "draft/");
+const openings = () => vaultOf(token, "opened/");
+
+function keepFrom(first, kept) {
+  for (const step of kept.names()) if (Number(step) < first) kept.remove(step);
+}
+
+root.addEventListener("typed", ({ detail }) => {
+  if (visit) drafts().set(visit.step, { form: visit.screens[visit.step].form, typed: detail });
+});
+root.addEventListener("opened", ({ detail }) => {
+  visit.openedMs = detail;
+  openings().set(visit.step, detail);
+});
 
 function advance() {
   while (visit.outbox.answers.has(visit.step)) visit.step++;
@@ -82,131 +107,88 @@ function advance() {
   root.dataset.step = step;
   let staged = step;
   while (screens[staged] && screens[staged].stage === undefined) staged--;
+  keepFrom(step, drafts());
+  keepFrom(staged, openings());
   visit.isBlocked = !screens[staged];
-  root.classList.toggle("activity", Boolean(screens[step]?.activity));
-  tellHost();
-  if (visit.isBlocked) return showWaiting(settings.wording.saving);
+  showWaiting(settings.wording.saving);
+  setActivity(Boolean(screens[step]?.activity));
+  if (visit.isBlocked) return;
 
   const screen = staged === visit.staged ? screens[step] : withStage(screens[step], screens[staged]);
-  visit.staged = staged;
+  const draft = drafts().get(step);
+  const earlier = {
+    draft: draft?.form === screen.form && draft.typed, // A crowd task may have been withheld since.
+    isOpened: openings().get(staged) !== null,
+    continues: staged !== step,
+  };
+  Object.assign(visit, { staged, openedMs: null });
   root.dispatchEvent(new CustomEvent("screen", { detail: screens[step] }));
-  showScreen(screen, (answer) => {
-    answer.opened_ms ??= device.get(openedKey());
-    device.remove(openedKey());
-    visit.outbox.add({ step, ...answer, resumed: visit.resumed });
+  showScreen({ ...screen, ...earlier }, (answer) => {
+    if (hasWithdrawn(token)) return withdraw();
+    const opened_ms = visit.openedMs ?? openings().get(step);
+    visit.outbox.add({ step, ...answer, opened_ms, resumed: visit.resumed });
     visit.resumed = false;
+    tell("");
     advance();
     send();
   }).then(tellHost);
 }
 
 async function send() {
-  if (isSending) return;
-  isSending = true;
-  while (visit.outbox.answers.size) {
-    const { token, outbox } = visit;
+  const mine = visit;
+  const { outbox } = mine;
+  if (mine.isSending) return;
+  mine.isSending = true;
+  while (outbox.answers.size) {
     let sent;
-    const reply = await ask("api/answers", () => ({ token, answers: (sent = outbox.batch()) }));
-    if (reply.ending) {
-      outbox.dropBefore(Infinity);
-      end(reply, true);
-    } else if (reply.refused === 410) {
-      outbox.dropBefore(Infinity);
-      end(settings.withdrawn);
-    } else if (reply.refused || reply.step > visit.step || reply.step < sent[0].step) {
-      // The server is somewhere else, as when another tab has gone ahead. It knows best.
-      outbox.dropBefore(Infinity);
-      showWaiting(settings.wording.loading);
-      enter();
-    } else {
-      outbox.dropBefore(reply.step);
-      Object.assign(visit.screens, reply.screens);
-      if (visit.isBlocked) advance();
-    }
+    const reply = await ask("api/answers", () => visit === mine && signed({ answers: (sent = outbox.batch()) }));
+    if (visit !== mine) return;
+    if (hasWithdrawn(token)) return withdraw();
+    if (reply.ending) return end(reply, true, true);
+    if (reply.refused) outbox.dropBefore(Infinity);
+    if (reply.refused || reply.step > mine.step || reply.step < sent[0].step) return followServer();
+    outbox.dropBefore(reply.step);
+    Object.assign(mine.screens, reply.screens);
+    if (mine.isBlocked) advance();
   }
-  isSending = false;
+  mine.isSending = false;
 }
 
-function end({ ending, reason, link }, leaves) {
+function end({ ending, reason, link }, leaves = false, hasRecord = false) {
+  visit = null;
   part("progress").hidden = true;
-  part("#withdraw").hidden = !visit || reason === "withdrawn";
-  root.classList.remove("activity");
+  part("#withdraw").hidden = !hasRecord;
+  if (!hasRecord) part("dialog").close();
   root.dataset.step = reason;
+  setActivity(false);
+  setFailing(false);
+  tell("");
+  const isErased = ["withdrawing", "withdrawn", "lost"].includes(reason);
+  if (isErased) root.dispatchEvent(new Event("erased"));
+  if (isErased && token) forget(token);
+  if (hasRecord) for (const kept of [vaultOf(token), drafts(), openings()]) keepFrom(Infinity, kept);
   root.dispatchEvent(new CustomEvent("screen", { detail: null }));
   showScreen({ stage: ending, form: "" });
+  clearTimeout(redirectTimer);
   if (link && leaves) {
-    setTimeout(() => {
-      if (root.dataset.step === reason && !part("dialog").open) window.top.location.href = link;
+    redirectTimer = setTimeout(() => {
+      if (!part("dialog").open) window.top.location.href = link;
     }, REDIRECT_AFTER_MS);
   }
 }
-
-part("#withdraw").addEventListener("click", () => {
-  part("dialog").returnValue = "";
-  part("dialog").showModal();
-});
-part("dialog").addEventListener("close", async () => {
-  if (part("dialog").returnValue !== "withdraw") return;
-  showWaiting(settings.wording.loading);
-  await ask("api/withdraw", () => ({ token: visit.token }));
-  visit.outbox.dropBefore(Infinity);
-  device.set(withdrawnKey, true);
-  end(settings.withdrawn);
-});
 
 window.addEventListener("beforeunload", (event) => {
   if (failingSince && visit?.outbox.answers.size) event.preventDefault();
 });
 
-// Streamlit draws an activity's widgets below the player, and says when it is over.
-function tellHost() {
-  if (!host) return awaitHost();
-  notify("activity", "");
-  const wanted = root.classList.contains("activity") ? `${visit.step} ${visit.token}` : "";
-  if (wanted !== (host.data.activity ?? "")) host.setStateValue("activity", wanted);
-  else if (wanted && host.data.isOver && current) answerWith({});
-}
-
-// A browser never retries a script that it failed to fetch, so only a reload can bring Streamlit.
-let hostTimer = null;
-function awaitHost() {
-  if (!root.classList.contains("activity") || hostTimer) return;
-  notify("activity", settings.wording.loading);
-  const tab = vault("sessionStorage", "realtask/");
-  const reloads = tab.get("reloads") ?? 0;
-  hostTimer = setTimeout(async () => {
-    await ask("api/answers", () => ({ token: visit.token, answers: [] })); // Waits for the server.
-    if (host) return;
-    tab.set("reloads", reloads + 1);
-    location.reload();
-  }, 10000 * 2 ** reloads);
-}
-
-function moveInto(parent) {
-  if (root.parentNode === parent) return;
-  const [focused, scrolled] = [document.activeElement, window.scrollY];
-  // Unlike `append`, `moveBefore` disturbs neither a click in progress nor an open dialog.
-  if (parent.moveBefore && parent.isConnected && root.isConnected) parent.moveBefore(root, null);
-  else parent.append(root);
-  focused?.focus({ preventScroll: true });
-  window.scrollTo(0, scrolled);
-}
-
-window.hostPlayer = (component) => {
-  host = component;
-  moveInto(component.parentElement);
-  tellHost();
-  return () => moveInto(document.body);
-};
-
-// Streamlit would preload a 375 KB icon font. An activity that shows an icon still gets it.
-document.fonts.load = async () => [];
-
 part("#banner").hidden = !isPreview;
-if (device.get(withdrawnKey)) {
-  end(settings.withdrawn);
+if (device.get(`withdrawn/${location.search}`)) {
+  end(settings.withdrawn); // In a run of format 1, only the browser remembered a withdrawal.
+} else if (isWithdrawing(token) || (isPreview && hasWithdrawn(token))) {
+  withdraw();
 } else {
-  if (device.get("known")) showWaiting(settings.wording.loading);
+  if (hasWithdrawn(token)) withdrawnHere.add(token);
+  if (token || device.get("known")) showWaiting(settings.wording.loading);
   else showConsent({});
   enter();
 }

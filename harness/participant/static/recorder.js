@@ -11,8 +11,7 @@
   let frames = [];
   let [pieceAt, nextAt, frameAt, voiceAt, screenAt] = [0, 0, 0, 0, 0];
 
-  const person = () => `realtask/${visit.token.split(".")[0]}/`;
-  const tab = () => vault("sessionStorage", person());
+  const tab = () => vault("sessionStorage", prefixOf(token));
   const isRecorded = () => task === "record" || task === "remind";
 
   // Pieces wait in the browser's cache, which outlives a reload and leaves the answers' storage free.
@@ -21,7 +20,7 @@
   let hasLooked = false;
   const onShelf = async (action) => {
     try {
-      return await action(await caches.open(person()));
+      return hasWithdrawn(token) ? null : await action(await caches.open(prefixOf(token)));
     } catch {
       return null; // Storage is refused or full. Pieces then last as long as the tab.
     }
@@ -36,12 +35,14 @@
   async function upload() {
     if (isUploading) return;
     isUploading = true;
-    for (; waiting.length; waiting.shift()) {
+    while (waiting.length) {
       const { piece, shelved } = waiting[0];
-      const reply = await post("api/audio", () => ({ token: visit.token, ...piece }), () => {});
+      const isWanted = () => waiting[0]?.piece === piece;
+      const reply = await post("api/audio", () => isWanted() && signed(piece));
       if ([410, 413].includes(reply.refused)) become("closed"); // Erased, or at the limit.
       await shelved;
       await onShelf((shelf) => shelf.delete(`piece/${piece.at_ms}`));
+      if (isWanted()) waiting.shift();
     }
     isUploading = false;
   }
@@ -105,14 +106,14 @@
 
   async function start() {
     become("off");
-    const { agreed } = await post("api/recording", () => ({ token: visit.token }), () => {});
+    const { agreed } = await post("api/recording", () => signed({}));
     if (!agreed) become("declined");
-    else if (vault("localStorage", person()).get("paused")) become("paused");
+    else if (vaultOf(token).get("paused")) become("paused");
     else if (task) listen();
   }
 
   function toggle() {
-    vault("localStorage", person()).set("paused", state === "open");
+    vaultOf(token).set("paused", state === "open");
     if (state === "open") become("paused");
     else listen();
   }
@@ -142,16 +143,14 @@
     write(reminder, isSilent ? wording.reminder : "");
   }
 
+  root.addEventListener("erased", () => {
+    frames = [];
+    waiting.length = 0;
+  });
   root.addEventListener("screen", ({ detail }) => {
     task = detail?.recorder ?? null;
     screenAt = Date.now();
-    if (root.dataset.step === "withdrawn") {
-      frames = [];
-      waiting.length = 0;
-      if (visit) window.caches?.delete(person()).catch(() => {});
-    } else if (visit && !hasLooked) {
-      sendLeftovers();
-    }
+    if (token && !hasLooked) sendLeftovers();
     if (!task) become("unknown");
     else if (state === "unknown") start();
     draw();
@@ -162,7 +161,7 @@
   window.addEventListener("pagehide", () => {
     // A write to the cache may be cut short now, so the newest pieces are kept here as well.
     const newest = [...waiting.slice(-5).map(({ piece }) => piece), takePiece()].filter(Boolean);
-    if (newest.length) tab().set("pieces", newest);
+    if (newest.length && !hasWithdrawn(token)) tab().set("pieces", newest);
   });
   window.addEventListener("beforeunload", (event) => {
     if (!task && waiting.length) event.preventDefault();

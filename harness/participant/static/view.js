@@ -8,8 +8,13 @@ const nextFrame = () => new Promise(requestAnimationFrame);
 const notices = { connection: "", screen: "", activity: "" };
 function notify(about, text) {
   notices[about] = text;
+  // The page keeps its height when a notice goes, so that no answer moves under a finger.
+  if (part("#notice").textContent) part("footer").style.minHeight = `${part("footer").offsetHeight}px`;
   part("#notice").textContent = Object.values(notices).find(Boolean) ?? "";
 }
+
+// A message stands above the screen until the next answer.
+const tell = (text) => Object.assign(part("#message"), { textContent: text, hidden: !text });
 
 let awayTotal = 0;
 let awaySince = document.hidden ? performance.now() : null;
@@ -22,6 +27,7 @@ document.addEventListener("visibilitychange", () => {
 let showing = 0; // Counts screens, so that work for one that has gone can tell.
 let current = null; // The screen that takes input, if any.
 let slowTimer;
+let adviceTimer;
 
 function setReady(ready) {
   root.dataset.ready = ready;
@@ -50,6 +56,7 @@ function showWaiting(text) {
   current = null;
   setReady(false);
   main.classList.add("waiting");
+  clearTimeout(adviceTimer);
   clearTimeout(slowTimer);
   slowTimer = setTimeout(() => notify("screen", text), 400);
 }
@@ -61,6 +68,15 @@ function reveal(trigger) {
   return content;
 }
 
+// Once a trial is answered its wait is over, and advice that was not opened stays shut.
+function restoreAdvice({ isOpened, continues }) {
+  for (const button of stage.querySelectorAll("[data-reveal]")) {
+    button.disabled = Boolean(continues);
+    if (isOpened) reveal(button);
+  }
+  if (continues) stage.querySelectorAll("[data-wait]").forEach(reveal);
+}
+
 // A half of `screen` that is left out stays as it is on the page.
 async function showScreen(screen, onAnswer) {
   const keepsStage = screen.stage === undefined && screen.form !== undefined;
@@ -70,7 +86,9 @@ async function showScreen(screen, onAnswer) {
   if (mine !== showing) return;
   if (screen.stage !== undefined) stage.innerHTML = withPictures(screen.stage);
   if (screen.form !== undefined) formArea.innerHTML = withPictures(screen.form);
-  askWhatApplies();
+  if (screen.draft) fillIn(part("#form form"), screen.draft);
+  restoreAdvice(screen);
+  arrange(formArea);
   setReady(false);
   for (const image of main.querySelectorAll("img")) image.decoding = "sync";
   const late = [...main.querySelectorAll("img")].filter((image) => !image.complete);
@@ -79,6 +97,7 @@ async function showScreen(screen, onAnswer) {
 
   clearTimeout(slowTimer);
   notify("screen", "");
+  part("footer").style.minHeight = "";
   main.classList.remove("waiting");
   if (keepsStage) formArea.scrollIntoView({ block: "nearest" });
   else window.scrollTo(0, 0);
@@ -90,7 +109,7 @@ async function showScreen(screen, onAnswer) {
   current = { onAnswer, shownAt: performance.now(), epoch: Date.now(), away: timeAway(), readyAt: 0 };
   const waiting = stage.querySelector("[data-wait]:not([hidden])");
   const wait = Number(waiting?.dataset.wait ?? 0);
-  if (waiting) setTimeout(() => reveal(waiting), wait);
+  if (waiting) adviceTimer = setTimeout(() => reveal(waiting), wait);
   formArea.classList.toggle("blocked", wait > 0);
   settle(wait + settings.ignoreClicksMs);
 }
@@ -102,18 +121,17 @@ function answerWith(values) {
     values,
     rt_ms: Math.round(performance.now() - screen.shownAt),
     away_ms: Math.round(timeAway() - screen.away),
-    opened_ms: screen.openedMs ?? null,
     shown_at_ms: screen.epoch,
   });
 }
 
-function askWhatApplies() {
-  for (const question of formArea.querySelectorAll("[data-if]")) {
-    question.hidden = question.closest("form").elements[question.dataset.if].value !== question.dataset.is;
-    for (const field of question.querySelectorAll("[name]")) field.disabled = question.hidden;
-  }
-}
-formArea.addEventListener("change", askWhatApplies);
+window.addEventListener("resize", () => arrange(formArea));
+formArea.addEventListener("input", ({ target }) => {
+  if (main.classList.contains("waiting")) return;
+  if (target.type === "radio") arrange(formArea);
+  showRefusal(target.closest(".question"));
+  root.dispatchEvent(new CustomEvent("typed", { detail: typedIn(target.form) }));
+});
 
 formArea.addEventListener("click", (event) => {
   if (root.dataset.ready === "true" || !event.target.closest("button")) return;
@@ -124,13 +142,8 @@ formArea.addEventListener("click", (event) => {
 formArea.addEventListener("submit", (event) => {
   event.preventDefault();
   if (root.dataset.ready !== "true" || !current) return;
-  const form = event.target;
-  // Spaces alone satisfy the browser's check for a required field, but not the server's.
-  for (const field of form.querySelectorAll("textarea, input:not([type])")) {
-    field.value = field.value.replace(/[\0-\x08\x0b-\x1f\x85]|\p{Surrogate}/gu, "").trim();
-  }
-  if (!form.reportValidity()) return;
-  const values = Object.fromEntries(new FormData(form));
+  const values = readForm(event.target);
+  if (!values) return;
   if (event.submitter?.name) values[event.submitter.name] = event.submitter.value;
   answerWith(values);
 });
@@ -138,9 +151,9 @@ formArea.addEventListener("submit", (event) => {
 stage.addEventListener("click", (event) => {
   event.target.closest(".several")?.classList.toggle("enlarged");
   const trigger = event.target.closest("[data-reveal]");
-  if (!trigger || !current) return;
-  current.openedMs = Math.round(performance.now() - current.shownAt);
-  root.dispatchEvent(new CustomEvent("opened", { detail: current.openedMs }));
+  if (!trigger || trigger.disabled || !current) return;
+  const detail = Math.round(performance.now() - current.shownAt);
+  root.dispatchEvent(new CustomEvent("opened", { detail }));
   reveal(trigger).focus({ preventScroll: true });
 });
 

@@ -2,7 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from realtask.analysis.outline import Strict
 from realtask.conditions.ai import errors_per_block
@@ -138,6 +144,13 @@ class AdviceWording(Wording):
     questionnaire: str = "A few questions"
     comparison: str = "Compare the AIs"
     comparison_intro: str = "As a reminder, here is how each AI explained itself."
+
+    @model_serializer(mode="wrap")
+    def _in_the_order_above(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Order is part of a study's hash, and inheriting `decimal_mark` would move it up."""
+        texts = dump(self)
+        own = {key: texts.pop(key) for key in AdviceWording.__annotations__ if key in texts}
+        return {**texts, **own}
 
 
 class AdviceConfig(StudyConfig):
