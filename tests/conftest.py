@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -41,9 +42,47 @@ def browser(playwright):
     launched.close()
 
 
+@pytest.fixture(scope="session")
+def firefox(playwright, program):
+    launched = playwright.firefox.launch(**firefox_options(program("firefox-esr"), "en-US"))
+    yield launched
+    launched.close()
+
+
+@pytest.fixture(scope="session")
+def german_firefox(playwright, program, tmp_path_factory):
+    start = partial(
+        playwright.firefox.launch_persistent_context,
+        tmp_path_factory.mktemp("profile"),
+        **firefox_options(program("firefox-esr"), "de"),
+    )
+    start().close()  # A language pack takes effect from a profile's second start.
+    with start() as profile:
+        message = "Object.assign(document.createElement('input'), {required: 1}).validationMessage"
+        if "Bitte" not in profile.new_page().evaluate(message):
+            missing("Install firefox-esr-l10n-de.")
+        yield profile.browser
+
+
+def firefox_options(path, language):
+    """Playwright drives a stock Firefox over WebDriver BiDi."""
+    preferences = {
+        "intl.locale.requested": language,
+        "extensions.enabledScopes": 15,  # Includes the system's language packs.
+        "ui.prefersReducedMotion": 1,
+    }
+    return {"channel": "moz-firefox", "executable_path": path, "firefox_user_prefs": preferences}
+
+
 @pytest.fixture
-def new_person(browser):
+def browser_name():
+    return "chromium"
+
+
+@pytest.fixture
+def new_person(request, browser_name):
     """Makes people, each in a browser of their own. A script error in any fails the test."""
+    browser = request.getfixturevalue("browser" if browser_name == "chromium" else browser_name)
     contexts, errors = [], []
 
     def make(seed=0, **options):

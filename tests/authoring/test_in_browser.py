@@ -32,7 +32,7 @@ preference.prompt = "Which?"
 [arms]
 at_once = { designs = ["words", "sure", "why"], ask.mood = "end", compare = ["preference"] }
 on_demand = { designs = ["words"], timing = "on_demand" }
-after_wait = { designs = ["sure"], timing = "after_wait", wait_seconds = 0.4 }
+after_wait = { designs = ["sure"], timing = "after_wait", wait_seconds = 600, ask.before = 2 }
 [arms.decide_first]
 designs = ["why"]
 timing = "decide_first"
@@ -100,12 +100,24 @@ def test_advice_on_demand(server, new_person):
 
 
 def test_advice_after_a_wait(server, new_person):
-    person = join(server, new_person(), "after_wait")
-    person.answer()
-    person.page.wait_for_selector("[data-wait='400']", state="attached")
+    person = new_person()
+    page = person.page
+    page.clock.install()
+    join(server, person, "after_wait")
+    for trial in (1, 2, 3):
+        assert person.answer()["title"] == f"Part {trial} of 3"
+        page.wait_for_selector("#form.blocked")
+        page.clock.fast_forward(300_000)
+        page.keyboard.press("1")
+        expect(page.get_by_text("The AI is working on it")).to_be_visible()
+        page.clock.fast_forward(300_000)
+        screen = person.answer()
+        assert f"Question {trial}" in screen["title"] and "The AI says" in screen["stage"]
+        if trial == 2:  # A reload on the rating does not start the wait again.
+            page.reload()
+            assert "The AI says" in person.answer()["stage"]
     person.finish()
-    assert sum("The AI says" in screen["stage"] for screen in person.history) == 3
-    assert (rows_of(server, "after_wait").rt_ms >= 400).all()
+    assert list(rows_of(server, "after_wait").rt_ms >= 600_000) == [True] * 3
 
 
 def test_deciding_first_gets_no_advice_until_the_answer_is_stored(server, new_person):

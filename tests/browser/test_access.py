@@ -1,13 +1,15 @@
 """Phones, keyboards and screen readers, and the ways out of a study."""
 
+import pytest
 from playwright.sync_api import expect
 
 from support.person import PHONE
 from support.servers import wait_until
 
 
-def test_on_a_small_phone_each_plate_is_in_view_and_nothing_is_preselected(server, new_person):
-    person = new_person(**PHONE).join(f"{server.url}?id=phone")
+@pytest.mark.browsers("chromium")
+def test_on_a_small_phone_each_plate_is_in_view_and_nothing_is_preselected(server, new_person, who):
+    person = new_person(**PHONE).join(f"{server.url}?id={who}")
     person.wait_for_streamlit()
     while not person.has_ended():
         screen, page = person.read(), person.page
@@ -23,8 +25,8 @@ def test_on_a_small_phone_each_plate_is_in_view_and_nothing_is_preselected(serve
     assert len(person.history) > 15
 
 
-def test_a_keyboard_alone_finishes_and_no_screen_has_a_serious_finding(server, new_person):
-    person = new_person().open(f"{server.url}?id=keys")
+def test_a_keyboard_alone_finishes_and_no_screen_has_a_serious_finding(server, new_person, who):
+    person = new_person().open(f"{server.url}?id={who}")
     person.wait_for_streamlit()
     page, audited, alts = person.page, set(), set()
     while not person.has_ended():
@@ -46,7 +48,7 @@ def test_a_keyboard_alone_finishes_and_no_screen_has_a_serious_finding(server, n
             page.keyboard.press("Enter")
         page.wait_for_selector(f'#player[data-step]:not([data-step="{screen["step"]}"])')
     assert person.serious_findings() == []
-    assert {a.given["answer"] for a in server.answers_of("keys") if "answer" in a.given} == {"yes"}
+    assert {a.given["answer"] for a in server.answers_of(who) if "answer" in a.given} == {"yes"}
     assert alts == {"A plate of food, seen from above", "A plate that the AI finds similar"}
 
 
@@ -57,14 +59,14 @@ def test_a_link_with_a_placeholder_is_refused(server, new_person):
     assert person.serious_findings() == []
 
 
-def test_declining_and_withdrawing_leave_no_record(server, new_person):
+def test_declining_and_withdrawing_leave_no_record(server, new_person, who):
     decliner = new_person().open(f"{server.url}?id=declines")
     decliner.page.get_by_role("button", name="I do not agree").click()
     expect(decliner.page.locator("h1")).to_have_text("You have not joined the study")
 
-    leaver = new_person().join(f"{server.url}?id=leaves")
+    leaver = new_person().join(f"{server.url}?id={who}")
     leaver.answer_until("Plate 1 of")
-    wait_until(lambda: server.answers_of("leaves"))
+    wait_until(lambda: server.answers_of(who))
     for choice, title in (("Stay in", "Plate 1 of 4"), ("Delete my", "You have withdrawn")):
         leaver.page.get_by_role("button", name="Withdraw").click()
         assert leaver.serious_findings() == []
@@ -72,7 +74,7 @@ def test_declining_and_withdrawing_leave_no_record(server, new_person):
         expect(leaver.page.locator("h1")).to_have_text(title)
     leaver.page.reload()
     expect(leaver.page.locator("h1")).to_have_text("You have withdrawn")
-    assert not {"declines", "leaves"} & set(server.run().store.recruit_ids().values())
+    assert not {"declines", who} & set(server.run().store.recruit_ids().values())
 
 
 def test_the_page_calls_no_other_host_and_logs_no_error(server, new_person):

@@ -3,6 +3,7 @@
 import sqlite3
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 from realtask.harness.recruitment import completion_code
@@ -29,6 +30,7 @@ def wait_for_saving(server, person, who):
     wait_until(is_saved)
 
 
+@pytest.mark.browsers("chromium")
 def test_a_reload_an_outage_and_a_restart_lose_nothing(new_person, tmp_path):
     with Server(edited_study(tmp_path / "study", arms=["actual"]), tmp_path / "data") as server:
         person = new_person().join(f"{server.url}?id=ann")
@@ -62,49 +64,51 @@ def test_a_reload_an_outage_and_a_restart_lose_nothing(new_person, tmp_path):
         assert [a.screen for a in server.answers_of("ann") if a.resumed] == ["trial 8"]
 
 
-def test_a_reload_keeps_answers_that_were_not_yet_sent(server, new_person):
-    person = new_person().join(f"{server.url}?id=unsent")
+def test_a_reload_keeps_answers_that_were_not_yet_sent(server, new_person, who):
+    person = new_person().join(f"{server.url}?id={who}")
     person.page.route("**/api/answers", lambda route: route.abort())
     third = person.answer_until("Plate 3 of")
     person.page.on("dialog", lambda dialog: dialog.accept())
     person.page.reload()
     assert person.read() == third
-    assert server.answers_of("unsent") == []
+    assert server.answers_of(who) == []
     person.page.unroute("**/api/answers")
     person.finish()
-    assert stored(server, "unsent") == given(person)
+    assert stored(server, who) == given(person)
 
 
-def test_a_stale_tab_changes_nothing_and_catches_up(full_server, new_person):
-    ahead = new_person().join(f"{full_server.url}?id=tabs")
+def test_a_stale_tab_changes_nothing_and_catches_up(full_server, new_person, who):
+    ahead = new_person().join(f"{full_server.url}?id={who}")
     ahead.answer_until("Plate 5 of")
-    wait_for_saving(full_server, ahead, "tabs")
+    wait_for_saving(full_server, ahead, who)
     stale = Person(ahead.page.context.new_page()).resume(ahead.page.url)
     fifth = stale.read()
     ninth = ahead.answer_until("Plate 9 of")
-    wait_for_saving(full_server, ahead, "tabs")
+    wait_for_saving(full_server, ahead, who)
 
     first_answer = given(ahead)[int(fifth["step"])]["answer"]
     stale.page.click(f'#form button:not([value="{first_answer}"])')
     expect(stale.page.locator("#player h1")).to_have_text("Plate 9 of 24")
     assert stale.read() == ninth
-    assert stored(full_server, "tabs") == given(ahead)
+    assert stored(full_server, who) == given(ahead)
 
 
-def test_one_id_in_three_browsers_is_one_record(server, new_person):
-    link = f"{server.url}?id=thrice"
+@pytest.mark.browsers("chromium")
+def test_one_id_in_three_browsers_is_one_record(server, new_person, who):
+    link = f"{server.url}?id={who}"
     first = new_person().join(link)
     second_plate = first.answer_until("Plate 2 of")
-    wait_for_saving(server, first, "thrice")
+    wait_for_saving(server, first, who)
     second = new_person().resume(link)
     assert second.read() == second_plate
     ending = second.finish()
     third = new_person().resume(link)
     assert third.read() == ending
     assert completion_code(server.run(), "finished") in ending["stage"]
-    assert stored(server, "thrice") == given(first) + given(second)
+    assert stored(server, who) == given(first) + given(second)
 
 
+@pytest.mark.browsers("chromium")
 def test_a_burst_of_clicks_against_a_slow_store_is_one_answer(new_person, tmp_path):
     study = edited_study(tmp_path / "study", top="", replace=SHORT, arms=["no_ai"])
     with Server(study, tmp_path / "data") as server:
@@ -127,10 +131,10 @@ def test_a_burst_of_clicks_against_a_slow_store_is_one_answer(new_person, tmp_pa
         assert stored(server, "hasty") == [*given(person), {"answer": "yes"}]
 
 
-def test_no_code_is_shown_until_the_last_answer_is_stored(server, new_person):
+def test_no_code_is_shown_until_the_last_answer_is_stored(server, new_person, who):
     person = new_person()
     person.page.clock.install()
-    person.join(f"{server.url}?id=last").answer_until("About this study")
+    person.join(f"{server.url}?id={who}").answer_until("About this study")
     person.page.route("**/api/answers", lambda route: route.fulfill(status=503))
     person.answer()
     notice = person.page.get_by_role("status")
@@ -143,10 +147,10 @@ def test_no_code_is_shown_until_the_last_answer_is_stored(server, new_person):
     expect(person.page.locator(".code")).to_have_text(code, timeout=15_000)
 
 
-def test_the_buttons_and_the_clock_wait_for_a_slow_image(server, new_person):
+def test_the_buttons_and_the_clock_wait_for_a_slow_image(server, new_person, who):
     person, held = new_person(), []
     person.page.route("**/img/*", lambda route: held.append(route))
-    person.join(f"{server.url}?id=slow").answer_until("Your task")
+    person.join(f"{server.url}?id={who}").answer_until("Your task")
     person.answer()
     person.page.wait_for_timeout(1500)
     person.page.keyboard.press("1")
@@ -162,25 +166,27 @@ def test_the_buttons_and_the_clock_wait_for_a_slow_image(server, new_person):
     assert person.page.evaluate("[...document.images].every((image) => image.naturalWidth)")
     person.answer()
     shown_at_most_ms = (time.monotonic() - released_at) * 1000
-    wait_for_saving(server, person, "slow")
-    assert 0 < server.answers_of("slow")[-1].rt_ms < shown_at_most_ms
-    assert stored(server, "slow") == given(person)
+    wait_for_saving(server, person, who)
+    assert 0 < server.answers_of(who)[-1].rt_ms < shown_at_most_ms
+    assert stored(server, who) == given(person)
 
 
-def test_going_back_after_the_end_changes_nothing(server, new_person):
-    person = new_person().open(f"{server.url}_stcore/health").join(f"{server.url}?id=back")
+def test_going_back_after_the_end_changes_nothing(server, new_person, who):
+    person = new_person().open(f"{server.url}_stcore/health").join(f"{server.url}?id={who}")
     ending = person.finish()
-    before = server.answers_of("back")
-    person.page.go_back()
-    person.page.go_forward()
+    before = server.answers_of(who)
+    # Playwright's own calls wait for a load, which a page that Firefox kept in memory never has.
+    for move, is_there in (("back", "!window.player"), ("forward", "window.player")):
+        person.page.evaluate(f"setTimeout(() => history.{move}())")
+        person.page.wait_for_function(is_there)
     person.page.keyboard.press("1")
     assert person.read() == ending
     assert person.page.locator("#form button").count() == 0
-    assert server.answers_of("back") == before
+    assert server.answers_of(who) == before
 
 
-def test_time_in_another_tab_is_logged(server, new_person):
-    person = new_person().join(f"{server.url}?id=away")
+def test_time_in_another_tab_is_logged(server, new_person, who):
+    person = new_person().join(f"{server.url}?id={who}")
     person.answer()
     person.read()
     for is_hidden in (True, False):
@@ -193,17 +199,17 @@ def test_time_in_another_tab_is_logged(server, new_person):
         )
         person.page.wait_for_timeout(300)
     person.answer()
-    wait_for_saving(server, person, "away")
-    stayed, left = server.answers_of("away")
+    wait_for_saving(server, person, who)
+    stayed, left = server.answers_of(who)
     assert stayed.away_ms == 0
     assert 290 <= left.away_ms <= left.rt_ms - 290
 
 
-def test_an_image_request_that_stalls_is_made_again(server, new_person):
+def test_an_image_request_that_stalls_is_made_again(server, new_person, who):
     person = new_person()
     person.page.clock.install()
     person.page.route("**/img/*", lambda route: None, times=1)
-    person.join(f"{server.url}?id=stalled").answer_until("Your task")
+    person.join(f"{server.url}?id={who}").answer_until("Your task")
     person.answer()
     expect(person.page.get_by_role("status")).to_have_text("Loading…")
     person.page.clock.fast_forward(16_000)

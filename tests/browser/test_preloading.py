@@ -7,11 +7,12 @@ from support.desks import arrive
 from support.servers import wait_until
 
 
+@pytest.mark.browsers("chromium")
 @pytest.mark.parametrize(("request_ms", "is_joined"), [(0, True), (2000, False)])
 def test_only_a_quick_link_asks_for_several_screens_at_once(
-    server, new_person, request_ms, is_joined
+    server, new_person, who, request_ms, is_joined
 ):
-    who, page, asked = f"link{request_ms}", new_person().page, []
+    page, asked = new_person().page, []
     arrive(Desk(server.run()), who)
 
     def serve(route):

@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 
 from realtask.harness.desk import Desk
 from realtask.harness.recruitment import completion_code
@@ -12,6 +13,7 @@ from support.person import PHONE
 from support.servers import Server, realtask
 from support.studies import edited_study
 
+pytestmark = pytest.mark.browsers("chromium")
 ARMS = ["proxy", "actual", "no_explanation", "no_ai"]
 
 

@@ -1,4 +1,4 @@
-"""Takes part in a study in Chromium, knowing only what the page shows."""
+"""Takes part in a study in a browser, knowing only what the page shows."""
 
 import json
 import re
@@ -21,7 +21,9 @@ _READ = """() => window.player?.dataset.ready === "true" && JSON.stringify({
       label: option.closest("button, label").querySelector("span").innerText,
     })),
   })),
-  fields: [...player.querySelectorAll("#form .field [name]")].map((f) => [f.name, f.type]),
+  fields: [...player.querySelectorAll("#form .field [name]")].map(
+    (field) => [field.name, field.matches(".number") ? "number" : field.type],
+  ),
 })"""
 _AIM = """(selector) => {
   const target = document.querySelector(selector);
@@ -30,6 +32,10 @@ _AIM = """(selector) => {
   const point = box && [box.x + box.width / 2, box.y + box.height / 2];
   return box && target.contains(document.elementFromPoint(...point)) && JSON.stringify(point);
 }"""
+
+_KEPT = """async () => [
+  ...Object.keys(localStorage), ...Object.keys(sessionStorage), ...(await caches.keys()),
+]"""
 
 
 class Person:
@@ -96,6 +102,15 @@ class Person:
         while (screen := self.read())["step"].isdigit():
             self.answer(screen)
         return screen
+
+    def withdraw(self):
+        self.page.get_by_role("button", name="Withdraw").click()
+        self.page.get_by_role("button", name="Delete my answers").click()
+
+    def kept(self, pseudonym):
+        """The names of what the browser keeps of one person."""
+        keys = self.page.evaluate(_KEPT)
+        return sorted(key.split("/", 2)[2] for key in keys if f"realtask/{pseudonym}/" in key)
 
     def wait_for_streamlit(self):
         self.page.wait_for_selector("[data-testid=stApp] #player", state="attached")
