@@ -196,19 +196,3 @@ def test_an_activity_waits_for_streamlit_only_while_it_lasts(german_server, new_
     page.clock.fast_forward(3_600_000)
     title(person).to_have_text("You have withdrawn")
     assert "answers" not in asked
-
-
-@pytest.mark.browsers("chromium")
-def test_an_activity_does_not_outlast_a_restore(german_server, new_person, who):
-    person = new_person()
-    person.page.clock.install()
-    person.join(f"{german_server.url}?id={who}").answer()
-    wait_for_step(german_server, person, who, 1)
-    activity = {"1": {"stage": "<h1>Workbench</h1>", "form": "", "activity": True}}
-    with_reply(person, "enter", lambda reply: reply | {"screens": activity})
-    person.page.reload()
-    title(person).to_have_text("Workbench")
-    person.wait_for_streamlit()
-    go_back_to(german_server, who, 0)
-    person.page.clock.fast_forward(60_000)
-    person.page.wait_for_selector('#player[data-step="0"]', timeout=10_000)

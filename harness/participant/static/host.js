@@ -1,42 +1,37 @@
 // Streamlit takes the player in once it has loaded, and draws any activity's widgets below it.
 
-const CHECK_ACTIVITY_MS = 10000;
+const RELOAD_AFTER_MS = 10000;
 const thisTab = vault("sessionStorage", "realtask/");
 let host = null;
-let activityTimer;
+let hostTimer;
 
 const isInActivity = () => root.classList.contains("activity");
+const lacksHost = () => isInActivity() && !host;
 
 function setActivity(isActivity) {
   root.classList.toggle("activity", isActivity);
-  clearTimeout(activityTimer);
-  if (isActivity) watchActivity();
+  clearTimeout(hostTimer);
+  if (lacksHost()) awaitHost();
   tellHost();
 }
 
 function tellHost() {
-  notify("activity", isInActivity() && !host ? settings.wording.loading : "");
+  notify("activity", lacksHost() ? settings.wording.loading : "");
   if (!host) return;
   const wanted = isInActivity() ? `${visit.step} ${token}` : "";
   if (wanted !== (host.data.activity ?? "")) host.setStateValue("activity", wanted);
   else if (wanted && host.data.isOver && current) answerWith({});
 }
 
-// Nothing is posted during an activity, so this is how the player learns of an erasure or a restore.
-function watchActivity() {
-  const [mine, { step }] = [visit, visit];
-  const isStillHere = () => visit === mine && visit.step === step;
-  const reloads = host ? 0 : (thisTab.get("reloads") ?? 0);
-  activityTimer = setTimeout(async () => {
-    // An activity that is drawn has an offline notice of its own.
-    const reply = await (host ? post : ask)("api/answers", () => isStillHere() && signed({ answers: [] }));
-    if (!isStillHere()) return;
-    if (reply.step !== step) return followServer();
-    if (host) return watchActivity();
-    // A browser never retries a script that it failed to fetch, so only a reload can bring Streamlit.
+// A browser never retries a script that it failed to fetch, so only a reload can bring Streamlit.
+function awaitHost() {
+  const reloads = thisTab.get("reloads") ?? 0;
+  hostTimer = setTimeout(async () => {
+    await ask("api/answers", () => lacksHost() && signed({ answers: [] })); // Waits for the server.
+    if (!lacksHost()) return;
     thisTab.set("reloads", reloads + 1);
     location.reload();
-  }, CHECK_ACTIVITY_MS * 2 ** reloads);
+  }, RELOAD_AFTER_MS * 2 ** reloads);
 }
 
 function moveInto(parent) {
