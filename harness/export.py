@@ -58,6 +58,8 @@ def tables_of(run: Run, *modes: Mode) -> Tables:
             frame[FREE_TEXT] = _without_own_id(frame, recruit_ids)
         frame.insert(0, "study", study.config.name)
     public = {name: frames.pop(name) for name in COLUMNS if name in frames}
+    # Runs of format 1 can hold a typed NUL, at which readers of a table stop.
+    frames = {name: frame.replace("\0", "", regex=True) for name, frame in frames.items()}
     about = _about(run, people, modes[0])
     tables = Tables(
         participants, **public, extra=frames, outline=_outline(run, people), about=about

@@ -3,7 +3,7 @@ import time
 import pytest
 from starlette.testclient import TestClient
 
-from realtask.analysis.tables import write_tables
+from realtask.analysis.tables import read_tables, write_tables
 from realtask.harness.errors import UserError
 from realtask.harness.export import tables_of
 from realtask.harness.participant.app import RoutesFirst
@@ -156,3 +156,11 @@ def test_an_answer_before_its_wait_is_over_is_flagged(tmp_path, monkeypatch):
         monkeypatch.setattr(time, "time", lambda later=later: later)
     flags = tables_of(desk.run, "live").participants["flags"]
     assert list(flags) == ["skipped_wait", "skipped_wait", ""]
+
+
+def test_a_nul_stored_by_format_1_does_not_block_the_tables(tmp_path, monkeypatch):
+    monkeypatch.setattr("realtask.harness.flow.questions.storable", str)
+    desk = open_desk(edited_study(tmp_path / "study", end=PROLIFIC), tmp_path / "data")
+    take_part(desk, "ann", text="no\0ne")
+    write_tables(tables_of(desk.run, "live"), tmp_path / "tables")
+    assert list(read_tables(tmp_path / "tables").extra["responses"].response) == ["none"]

@@ -82,7 +82,7 @@ def open_console(page, server, title):
 
 def test_a_run_is_recorded_through_a_reload_replayed_and_coded(server, with_microphone, tmp_path):
     page, errors = with_microphone.new_page(reduced_motion="reduce"), []
-    page.on("pageerror", errors.append)
+    page.on("pageerror", lambda error: errors.append(error))
     page.add_init_script(WITNESS)
     person, store, mark = Person(page), server.run().store, page.locator("#recorder.live")
     who = decide(person, server, "ann", "Yes, record me")

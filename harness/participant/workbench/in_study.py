@@ -1,6 +1,5 @@
 """The workbench as an activity screen: a clock that the server keeps, and a justification."""
 
-import re
 import time
 import unicodedata
 from collections.abc import Callable
@@ -10,7 +9,7 @@ import streamlit as st
 from realtask.conditions.proxy_target.search import Search
 from realtask.harness.activity import Activity, draft_key
 from realtask.harness.console.text import plain
-from realtask.harness.flow.questions import MAX_TEXT
+from realtask.harness.flow.questions import MAX_TEXT, storable
 from realtask.harness.participant.workbench import figures
 from realtask.harness.participant.workbench.markup import set_up_page, show
 from realtask.harness.participant.workbench.views import Make, as_shown, draw_views
@@ -19,8 +18,6 @@ from realtask.harness.protocols.proxy_target.plan import judgments
 from realtask.harness.protocols.proxy_target.study import ProxyTargetStudy
 from realtask.harness.store.database import StoreUnavailable
 from realtask.harness.store.store import Erased
-
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
 def draw_activity(study: ProxyTargetStudy, activity: Activity) -> None:
@@ -116,6 +113,6 @@ def _ask_why(
 
 def _as_text(typed: str) -> str:
     """What was typed, with its spaces and joiners. It is empty if none of it can be seen."""
-    text = "\n".join(_NOT_TEXT.sub("", typed[:MAX_TEXT]).splitlines()).strip()
+    text = storable(typed[:MAX_TEXT])
     is_blank = all(c.isspace() or unicodedata.category(c) == "Cf" for c in text)
     return "" if is_blank else text
