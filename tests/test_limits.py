@@ -188,7 +188,7 @@ def test_a_text_answer_is_taken_up_to_the_limit():
         ("import folder --out out", "is a folder"),
         ("import empty --out out", "is empty"),
         ("import absent --out out", "does not exist"),
-        ("import trials.csv --out empty/out", "empty/out"),
+        ("import trials.csv --out empty/out", "empty is a file"),
         ("import trials.csv --out empty", "empty"),
         ("rank folder", "is a folder"),
         ("rank empty", "is empty"),
@@ -202,7 +202,7 @@ def test_a_text_answer_is_taken_up_to_the_limit():
         ("analyze trials.csv", "is a file. Run `realtask import"),
         ("export folder", "no run in folder"),
         ("export tables --data folder", "Both tables and --data folder"),
-        ("new empty/study", "empty/study"),
+        ("new empty/study", "empty is a file"),
     ],
 )
 def test_an_ordinary_mistake_gives_one_message(tmp_path, monkeypatch, command, cause):

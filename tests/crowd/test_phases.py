@@ -202,7 +202,7 @@ def test_the_command_reviews_and_closes_one_phase_only(desk, tmp_path):
         phase("--close", "propose", "--early")
     finish(desk, arrive(desk, who(0)).person, "Clear\x1b[2J\nthe screen?")
     fill_phase(desk)
-    assert "Target: Clear [2J the screen?" in phase("--list")
+    assert "Target: Clear[2J the screen?" in phase("--list")
     assert "The open phase is rank: 0 of" in phase("--close", "propose")
     with pytest.raises(UserError, match="open phase is rank"):
         phase("--close", "propose")

@@ -24,7 +24,8 @@ def write_nginx_files(folder, port, servers):
 def test_someone_finishes_over_https_while_each_server_dies_in_turn(
     tmp_path, postgres, program, new_person
 ):
-    study = edited_study(tmp_path / "study", replace=SHORT, arms=["actual"])
+    approved = {'version = "1"': 'version = "IRB-27"'}
+    study = edited_study(tmp_path / "study", replace=SHORT | approved, arms=["actual"])
     db, port = postgres.new_database(), free_port()
     url = f"https://127.0.0.1:{port}/"
     subprocess.run([program("openssl"), *CERTIFICATE.split()], cwd=tmp_path, check=True)

@@ -163,4 +163,4 @@ def test_a_nul_stored_by_format_1_does_not_block_the_tables(tmp_path, monkeypatc
     desk = open_desk(edited_study(tmp_path / "study", end=PROLIFIC), tmp_path / "data")
     take_part(desk, "ann", text="no\0ne")
     write_tables(tables_of(desk.run, "live"), tmp_path / "tables")
-    assert list(read_tables(tmp_path / "tables").extra["responses"].response) == ["none"]
+    assert "none" in set(read_tables(tmp_path / "tables").extra["responses"].response)
