@@ -6,13 +6,14 @@ from pathlib import Path
 
 from realtask.analysis.advice.part import advice_parts
 from realtask.analysis.crowd.part import crowd_parts
+from realtask.analysis.design.outline import AnalysisPlan
+from realtask.analysis.design.sample import Sample, split_studies, take_sample
 from realtask.analysis.errors import InputError
-from realtask.analysis.options import Options, Progress, quietly
+from realtask.analysis.options import Options, Progress, quietly, read_plan
 from realtask.analysis.preregistration import with_registration
 from realtask.analysis.proxy_target.part import proxy_target_parts
 from realtask.analysis.report.blocks import Part
 from realtask.analysis.report.document import Report
-from realtask.analysis.sample import Sample, split_studies, take_sample
 from realtask.analysis.tables import Tables, read_tables
 
 # Each protocol turns its studies into parts of the report. Data without an outline are `advice`.
@@ -28,19 +29,25 @@ def analyze(
     alpha: float | None = None,
     equivalence_bound: float | None = None,
     lower_is_better: Sequence[str] = (),
+    higher_is_better: Sequence[str] = (),
+    plan: AnalysisPlan | Path | str | None = None,
     progress: Progress = quietly,
 ) -> Report:
     """Analyses each source, a folder of tables or `Tables`, as a study of its own.
 
-    `alpha` and `equivalence_bound` replace the study's. `lower_is_better` names ratings and choices
-    that count against a design. `progress` is told each step as it starts.
+    `alpha` and `equivalence_bound` replace the study's. `lower_is_better` and `higher_is_better` give
+    ratings and choices a direction. `plan` replaces the study's `[analysis]` table, and may be a
+    TOML file that holds one. `progress` is told each step as it starts.
     """
     if not sources:
         raise InputError("Give at least one folder of tables to analyse.")
     for source in sources:
         if not isinstance(source, Tables):
             require_folder(Path(source))
-    options = Options(alpha, equivalence_bound, tuple(lower_is_better), progress)
+    declared = read_plan(Path(plan)) if isinstance(plan, Path | str) else plan
+    options = Options(
+        alpha, equivalence_bound, lower_is_better, progress, higher_is_better, declared
+    )
     progress("Reading the tables")
     by_protocol: dict[str, list[Sample]] = {}
     for sample in _samples(sources):

@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
+from realtask.analysis.design.outline import Outline
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import Outline
 from realtask.analysis.outputs import Output
+from realtask.analysis.outputs.unrecorded import earlier_tables
 from realtask.analysis.reader import find_column, flags, ids, name_key, numbers, read_table
 from realtask.analysis.reader.formats import read_text
 from realtask.analysis.reader.limits import check_depth
 from realtask.analysis.reader.values import FLAGS as FLAG_WORDS
 from realtask.analysis.reader.values import NO_VALUE
-from realtask.analysis.unrecorded import earlier_tables
 
 _PERSON = ["study", "participant", "arm"]
 COLUMNS = {

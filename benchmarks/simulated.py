@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from realtask.analysis.outline import ArmOutline, Outline
-from realtask.analysis.people import build_model
-from realtask.analysis.people.model import (
+from realtask.analysis.design.outline import ArmOutline, Outline
+from realtask.analysis.design.people import build_model
+from realtask.analysis.design.people.model import (
     ACCURACY,
     ArmModel,
     draw_answers,
     draw_choices,
     draw_traits,
 )
-from realtask.analysis.people.schedule import asked_on, draw_trials
+from realtask.analysis.design.people.schedule import asked_on, draw_trials
 from realtask.analysis.power.studies import arm_sizes
 from realtask.analysis.tables import Tables
 

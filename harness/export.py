@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from realtask.analysis.outline import Outline
+from realtask.analysis.design.outline import Outline
 from realtask.analysis.preregistration import with_registration
 from realtask.analysis.tables import COLUMNS, Tables
 from realtask.harness.fielding.blinding import looks, record_look

@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
 from scipy import stats
 
 from realtask.analysis.advice.findings import Findings
-from realtask.analysis.advice.main_tests import run_tests
-from realtask.analysis.compare.tested import Tested
-from realtask.analysis.estimates import present
-from realtask.analysis.results import Result
+from realtask.analysis.stats.estimates import present
+from realtask.analysis.stats.results import Result
+from realtask.analysis.stats.tested import Tested
 
 WITH_EXCLUDED = " (with excluded people)"
 
@@ -19,8 +17,9 @@ def rank_checks(findings: Findings) -> list[tuple[Result, Result]]:
     return [
         (one.result, _by_ranks(one))
         for one in findings.tested
-        if one.plan.measure in findings.study.ratings
-        and not one.across_tasks
+        if one.plan.measure in findings.study.design.ratings
+        and len(one.plan.grid.factors) == 1
+        and not one.plan.name
         and one.result.estimable
     ]
 
@@ -29,7 +28,7 @@ def _by_ranks(tested: Tested) -> Result:
     # Rounding lets equal means tie, whatever order their parts were summed in.
     columns = [column[present(column[:, None])] for column in tested.columns]
     rounded = [column.round(10) for column in columns]
-    n, within = tested.result.n, len(tested.arrays) == 1
+    n, within = tested.result.n, len(tested.plan.groups) == 1
     row = Result(tested.plan.scope, tested.plan.measure, tested.plan.effect, "", n, role="check")
     if within and len(columns) == 2:
         differences = (columns[0] - columns[1]).round(10)
@@ -50,14 +49,11 @@ def _by_ranks(tested: Tested) -> Result:
 
 def with_excluded(findings: Findings) -> list[tuple[Result, Result]]:
     """Each main test, and the same test with the people whom the exclusion rules removed."""
-    study = findings.study
-    eligible = study.sample.eligible.to_numpy()
-    if np.array_equal(eligible, study.scores.included):
-        return []
-    again = run_tests(
-        study.scores.among(eligible), [one.plan for one in findings.tested], study.alpha
-    )
+    again = findings.with_excluded.tested if findings.with_excluded else []
     return [
-        (one.result, replace(other.result, scope=other.result.scope + WITH_EXCLUDED, role="check"))
-        for one, other in zip(findings.tested, again, strict=True)
+        (
+            findings.by_key[other.plan.key].result,
+            replace(other.result, scope=other.result.scope + WITH_EXCLUDED, role="check"),
+        )
+        for other in again
     ]

@@ -5,28 +5,28 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from realtask.analysis import estimates
-from realtask.analysis.advice.of_trials import OF_TRIALS
 from realtask.analysis.advice.study import Study
-from realtask.analysis.planned import Group
-from realtask.analysis.results import Result
+from realtask.analysis.design.cells import Cell
+from realtask.analysis.design.of_trials import OF_TRIALS
+from realtask.analysis.stats import estimates
+from realtask.analysis.stats.results import Result
 
 
 def measures(study: Study) -> list[str]:
-    return list(dict.fromkeys([*study.performance, *OF_TRIALS, *study.opinions]))
+    return list(dict.fromkeys([*study.design.performance, *OF_TRIALS, *study.rated]))
 
 
-def mean_row(study: Study, group: Group, measure: str) -> Result:
+def mean_row(study: Study, group: Cell, measure: str) -> Result:
     """The mean of people's own means. Someone with no trial to score is missing, not zero."""
-    row = Result(study.scope(group), measure, "mean", "descriptive", role="descriptive")
-    row.with_estimate(estimates.mean(study.scores.of(group, measure)[:, 0]), study.alpha, "mean")
+    row = Result(study.design.name_of(group), measure, "mean", "descriptive", role="descriptive")
+    row.with_estimate(estimates.mean(study.scores.of(measure, group)), study.alpha, "mean")
     if study.measure(measure).share:
         row.ci_low, row.ci_high = map(float, np.clip([row.ci_low, row.ci_high], 0, 1))
     return row
 
 
 def means(study: Study) -> list[Result]:
-    cells = [group for arm in study.arms for group in study.cells(arm)]
+    cells = [group for arm in study.design.arms for group in study.design.cells_of(arm)]
     rows = (mean_row(study, group, measure) for group in cells for measure in measures(study))
     return [row for row in rows if row.n]
 
@@ -34,14 +34,19 @@ def means(study: Study) -> list[Result]:
 def scores_frame(study: Study) -> pd.DataFrame:
     """A row for each analysed person, and one for each design that they met."""
     frames = []
-    for group in (group for arm in study.arms for group in study.cells(arm)):
-        values = pd.DataFrame({m: study.scores.of(group, m)[:, 0] for m in measures(study)})
+    for group in (group for arm in study.design.arms for group in study.design.cells_of(arm)):
+        values = pd.DataFrame({m: study.scores.of(m, group) for m in measures(study)})
         who = {
             "study": study.sample.name,
             "participant": study.scores.ids,
             "arm": group.arms[0],
             "task": group.task,
-            "design": group.designs[0] if group.designs else "",
+            "design": group.levels.get("design", ""),
+            **{
+                f"factor.{name}": level
+                for name, level in group.levels.items()
+                if name not in ("task", "design")
+            },
             "simulated": study.sample.simulated,
         }
         frames.append(pd.DataFrame(who).join(values.dropna(how="all"), how="inner"))
@@ -52,11 +57,13 @@ def scores_frame(study: Study) -> pd.DataFrame:
 
 def scale_reliability(study: Study) -> list[Result]:
     rows = []
-    for arm in study.arms:
-        group = Group(arm.task, (arm.name,))
+    for arm in study.design.arms:
+        group = study.design.cell(arm.task, [arm.name])
         for scale in (rating for rating in arm.ratings if len(rating.items) > 1):
-            items = np.hstack([study.scores.of(group, item) for item in scale.items])
-            row = Result(study.scope(group), scale.measure, "reliability", "Cronbach's alpha")
+            items = np.column_stack([study.scores.of(item, group) for item in scale.items])
+            row = Result(
+                study.design.name_of(group), scale.measure, "reliability", "Cronbach's alpha"
+            )
             row.estimate, row.ci_low, row.ci_high, row.n = estimates.cronbach_alpha(
                 items, study.alpha
             )
@@ -67,12 +74,12 @@ def scale_reliability(study: Study) -> list[Result]:
     return rows
 
 
-def sampling_noise(study: Study, group: Group, measure: str) -> tuple[float, float]:
+def sampling_noise(study: Study, group: Cell, measure: str) -> tuple[float, float]:
     """The variance that a few trials add to a person's score, and the usual number of trials.
 
     This is the error term of the intraclass correlation ICC(1, k) (Shrout and Fleiss, 1979).
     """
-    seen = study.scores.observations(group, measure)
+    seen = study.scores.observed(measure, group)
     counts = np.unique(seen.person, return_counts=True)[1]
     # Everyone meets AI errors by design, so the gap between them and other trials is not noise.
     _, cell, sizes = np.unique(

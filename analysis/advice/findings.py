@@ -1,158 +1,151 @@
 """The tests and verdicts at the heart of a report, as data."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from realtask.analysis import planned
-from realtask.analysis.advice.main_tests import gather, run_tests
-from realtask.analysis.advice.measures import AI_RIGHT
+from realtask.analysis.advice.scores import JoinedScores
 from realtask.analysis.advice.study import Study
-from realtask.analysis.compare.discrepancy import Effect, Gap, opinion_gaps, task_gaps
-from realtask.analysis.compare.tested import Tested, adjusted, run_one
-from realtask.analysis.planned import Comparison, PlannedTest
-from realtask.analysis.results import Result
+from realtask.analysis.advice.threats import Threats, find_threats
+from realtask.analysis.design.design import Comparison, task_pairs
+from realtask.analysis.design.of_trials import Measure
+from realtask.analysis.design.planned import task_tests
+from realtask.analysis.design.sample import some
+from realtask.analysis.design.tests import Key
+from realtask.analysis.stats.results import Result
+from realtask.analysis.stats.tested import Tested, run_tests
+from realtask.analysis.verdicts.answers import decide
+from realtask.analysis.verdicts.headlines import Headline, headline_of
+from realtask.analysis.verdicts.leads import Reader
+from realtask.analysis.verdicts.questions import Question, across_tasks, questions_of
 
 NOT_RANDOMISED = "Not randomised: the two tasks come from separate studies."
-
-
-@dataclass
-class Judged:
-    """One comparison of designs, by performance and by opinion."""
-
-    comparison: Comparison
-    performance: list[Effect]
-    opinion: list[Effect]
-    gaps: list[Gap]  # Opinion against performance; empty in the proxy task.
-
-    @property
-    def telling(self) -> list[Effect]:
-        """Performance overall and on the AI's errors; its other trials add little to these."""
-        return [e for e in self.performance if not e.tested.plan.measure.endswith(AI_RIGHT)]
-
-    def effect(self, measure: str) -> Effect:
-        return next(e for e in self.performance + self.opinion if e.tested.plan.measure == measure)
-
-
-@dataclass
-class TaskPair:
-    """The same designs in the proxy task and in the actual task."""
-
-    proxy: Judged
-    actual: Judged
-    tested: list[Tested]
-    performance: list[Gap]
-    opinion: list[Gap]
-
-    def gap_rows(self) -> list[Result]:
-        return [gap.equivalence for gap in self.performance + self.opinion if gap.equivalence]
 
 
 @dataclass
 class Findings:
     study: Study
     tested: list[Tested]
-    judged: list[Judged]
-    pairs: list[TaskPair]
+
+    @property
+    def is_planned(self) -> bool:
+        """Whether the tests follow from a study file or a declared plan, and not from the data."""
+        plan = self.study.plan
+        return bool(self.study.sample.tables.outline or plan.families or plan.contrasts)
+
+    @cached_property
+    def by_key(self) -> dict[Key, Tested]:
+        return {one.plan.key: one for one in self.tested}
+
+    @cached_property
+    def reader(self) -> Reader:
+        evidence = {key: one.evidence for key, one in self.by_key.items()}
+        return Reader(evidence, self.study.measure, self.study.plan)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return questions_of(self.study.design)
+
+    @cached_property
+    def with_excluded(self) -> "Findings | None":
+        """The same tests with the people whom the exclusion rules removed, if there are any."""
+        scores, eligible = self.study.scores, self.study.sample.eligible.to_numpy()
+        if np.array_equal(eligible, scores.included):
+            return None
+        main = {key for question in self.questions for key in question.keys}
+        families = {t.plan.family for t in self.tested if t.plan.confirmatory or t.plan.key in main}
+        tests = [one.plan for one in self.tested if one.plan.family in families]
+        return Findings(self.study, run_tests(scores.among(eligible), tests, self.study.alpha))
+
+    @cached_property
+    def threats(self) -> Threats:
+        return find_threats(self.study, self.by_key)
+
+    @cached_property
+    def headlines(self) -> list[Headline]:
+        again = self.with_excluded
+        return [
+            headline_of(
+                question,
+                self.reader,
+                self.threats.slack,
+                self.threats.to(question.keys),
+                decide(question, again.reader) if again else None,
+            )
+            for question in self.questions
+        ]
+
+    def main_effects(self, comparison: Comparison, factor: str) -> dict[str, Tested]:
+        """By measure."""
+        grids = (self.study.design.grid_for(comparison, one.plan.measure) for one in self.tested)
+        return {
+            one.plan.measure: one
+            for one, grid in zip(self.tested, grids, strict=True)
+            if one.plan.key == (one.plan.measure, factor, frozenset(grid.cells))
+        }
 
     def rows(self) -> list[Result]:
-        gaps = [gap for judged in self.judged for gap in judged.gaps]
+        sides = dict.fromkeys(key for q in self.questions for key in (*q.judged, *q.true))
         return [
             *(row for one in self.tested for row in one.rows()),
-            *(row for pair in self.pairs for row in pair.gap_rows()),
-            *(row for gap in gaps for row in (gap.direct, gap.equivalence) if row),
+            *(row for key in sides for row in self.by_key[key].equivalence(self.study.plan)),
+            *self.threats.rows,
         ]
 
 
 def find(study: Study) -> Findings:
-    tested = run_tests(study.scores, study.tests(), study.alpha)
-    by_key = {one.plan.key: one for one in tested}
-    judged = [_judge(study, comparison, by_key) for comparison in study.comparisons]
-    pairs = [
-        _task_pair(proxy, actual, [by_key[test.key] for test in tests], study)
-        for proxy, actual, tests in _matches(judged, judged)
-    ]
-    return Findings(study, tested, judged, pairs)
+    tested, scores = run_tests(study.scores, study.tests(), study.alpha), study.scores
+    for one in tested:
+        expected = np.any([scores.members(cell) for cell in one.plan.cells], axis=0)
+        used = (~np.isnan(one.columns)).any(axis=0)
+        one.incomplete = list(scores.ids[expected & ~used]) if used.any() else []
+        is_narrowed = any(cell.between[1:] for cell in one.plan.cells) and not one.plan.confirmatory
+        if one.incomplete and not is_narrowed:
+            one.result.remark(f"Left out for lack of a score: {some(one.incomplete)}.")
+    return Findings(study, tested)
 
 
-def across_studies(first: Findings, second: Findings) -> list[TaskPair]:
-    """The first study's proxy task against the second's actual task, if neither has both.
+@dataclass
+class AcrossStudies:
+    """One study's proxy task against another's actual task."""
 
-    Nobody is taken to be in both studies, whatever their ids.
-    """
+    proxy: Findings
+    actual: Findings
+    tested: list[Tested]
+    headlines: list[Headline]
+
+
+def across_studies(first: Findings, second: Findings) -> AcrossStudies | None:
+    """Only if neither study has both tasks. Nobody is taken to be in both, whatever their ids."""
     one, other = first.study, second.study
-    if first.pairs or second.pairs or one.sample.simulated != other.sample.simulated:
-        return []
-    sizes = len(one.scores.ids), len(other.scores.ids)
-    pairs = []
-    for proxy, actual, tests in _matches(first.judged, second.judged):
-        tested = []
-        for test in tests:
-            test = replace(test, confirmatory=False)
-            sides = zip(
-                test.groups, gather(one.scores, test), gather(other.scores, test), strict=True
-            )
-            arrays = [
-                np.pad(ours, ((0, sizes[1]), (0, 0)), constant_values=np.nan)
-                if group.task == "proxy"
-                else np.pad(theirs, ((sizes[0], 0), (0, 0)), constant_values=np.nan)
-                for group, ours, theirs in sides
-            ]
-            tested.append(run_one(test, arrays, other.alpha))
-        if tested:
-            pairs.append(_task_pair(proxy, actual, adjusted(tested), other))
-    for pair in pairs:
-        for row in [
-            *(row for one_test in pair.tested for row in one_test.rows()),
-            *pair.gap_rows(),
-        ]:
-            row.remark(NOT_RANDOMISED)
-    return pairs
-
-
-def _judge(study: Study, comparison: Comparison, tested: dict[planned.Key, Tested]) -> Judged:
-    def effects(measures: Sequence[str]) -> list[Effect]:
-        return [
-            Effect(
-                tested[measure, comparison.effect, frozenset(comparison.groups)],
-                study.measure(measure, comparison.task),
-                study.alpha,
-            )
-            for measure in measures
-        ]
-
-    opinion = [name for name in comparison.opinion if name not in study.asked_once]
-    judged = Judged(comparison, effects(comparison.performance), effects(opinion), [])
-    if comparison.task == "actual":
-        judged.gaps = opinion_gaps(judged.opinion, judged.telling, study.plan)
-    return judged
-
-
-def _matches(
-    proxies: Sequence[Judged], actuals: Sequence[Judged]
-) -> list[tuple[Judged, Judged, list[PlannedTest]]]:
-    return [
-        (proxy, actual, list(planned.task_tests(*narrowed)))
-        for proxy in proxies
-        for actual in actuals
-        for narrowed in planned.task_pairs([proxy.comparison], [actual.comparison])
+    has_both = any(any(task_pairs(each.design, each.design)) for each in (one, other))
+    if has_both or one.sample.simulated != other.sample.simulated:
+        return None
+    pairs = task_pairs(one.design, other.design)
+    tests = [
+        replace(t, confirmatory=False) for pair in pairs for t in task_tests(other.design, *pair)
     ]
+    if not tests or one.rows.numeric != other.rows.numeric:
+        return None
+    tested = run_tests(JoinedScores(one.scores, other.scores), tests, other.alpha)
+    for row in (row for each in tested for row in each.rows()):
+        row.remark(NOT_RANDOMISED)
+    evidence = {**first.reader.evidence, **second.reader.evidence}
+    evidence |= {each.plan.key: each.evidence for each in tested}
 
+    def measure(name: str, task: str) -> Measure:
+        return (one if task == "proxy" else other).measure(name, task)
 
-def _task_pair(proxy: Judged, actual: Judged, tested: list[Tested], study: Study) -> TaskPair:
-    def gaps(ours: Sequence[Effect], theirs: Sequence[Effect]) -> list[Gap]:
-        names = [{effect.tested.plan.measure for effect in side} for side in (ours, theirs)]
-        shared = [one for one in tested if one.plan.measure in names[0] & names[1]]
-        sets = [
-            (one, proxy.effect(one.plan.measure), actual.effect(one.plan.measure)) for one in shared
-        ]
-        return task_gaps(sets, study.plan)
-
-    return TaskPair(
-        proxy,
-        actual,
-        tested,
-        gaps(proxy.performance, actual.performance),
-        gaps(proxy.opinion, actual.opinion),
-    )
+    reader = Reader(evidence, measure, other.plan)
+    slack = first.threats.slack | second.threats.slack
+    headlines = [
+        headline_of(
+            q,
+            reader,
+            slack,
+            [NOT_RANDOMISED, *first.threats.to(q.judged), *second.threats.to(q.true)],
+        )
+        for q in across_tasks(one.design, other.design)
+    ]
+    return AcrossStudies(first, second, tested, headlines)

@@ -1,16 +1,48 @@
-"""Works out the arms, designs and ratings of data that come without a description of the study."""
+"""Works out a study's design from its data, or as much of it as its outline does not say."""
 
+from dataclasses import replace
 from math import ceil, floor
 
+import numpy as np
 import pandas as pd
 
-from realtask.analysis.advice.measures import sounds_like_a_cost
+from realtask.analysis.advice.factors import found_in, order_of
 from realtask.analysis.advice.rows import Rows
-from realtask.analysis.closed_form import Array
-from realtask.analysis.outline import ArmOutline, Choice, Rating
+from realtask.analysis.advice.scores import AdviceScores
+from realtask.analysis.design.cells import DESIGN, STAGE, Array
+from realtask.analysis.design.design import Design
+from realtask.analysis.design.measures import AI_RIGHT, AI_WRONG, usual_direction
+from realtask.analysis.design.of_trials import Trials
+from realtask.analysis.design.outline import AnalysisPlan, ArmOutline, Choice, Outline, Rating
 
 
-def infer_arms(rows: Rows, analysed: Array) -> list[ArmOutline]:
+def infer_design(rows: Rows, scores: AdviceScores, outline: Outline | None) -> Design:
+    source = rows.trials if len(rows.trials) else rows.ratings
+    source = source[scores.included[source.person.to_numpy(int)]]
+    skipped = {DESIGN, *map(order_of, rows.blocked)}
+    columns = {name: column for name, column in rows.columns.items() if name not in skipped}
+    factors = {
+        str(task): [f for f in (found_in(own, *each) for each in columns.items()) if f.levels[1:]]
+        for task, own in (source.groupby("task") if columns else ())
+    }
+    before = rows.pre_test_stage
+    stages = (*found_in(source, STAGE, STAGE).levels, before) if before else ()
+    if outline:
+        design = Design.of(outline)
+    else:
+        is_split = {0, 1} <= set(np.unique(Trials(rows.trials, rows.numeric).ai_right))
+        parts = ("accuracy" + AI_RIGHT, "accuracy" + AI_WRONG) * is_split
+        performance = ("abs_error",) if rows.numeric else ("accuracy", *parts)
+        design = Design(
+            _arms(rows, scores.included), performance * bool(len(rows.trials)), AnalysisPlan()
+        )
+    both_tasks = found_in(source, "task", "task").within
+    return replace(
+        design, factors=factors, stages=stages, both_tasks=both_tasks, is_filled=scores.is_filled
+    )
+
+
+def _arms(rows: Rows, analysed: Array) -> list[ArmOutline]:
     def by_arm(frame: pd.DataFrame) -> pd.DataFrame:
         frame = frame[analysed[frame.person.to_numpy(int)]]
         return frame.assign(arm=rows.people.arm.array.take(frame.person.to_numpy(int)))
@@ -38,14 +70,13 @@ def infer_arms(rows: Rows, analysed: Array) -> list[ArmOutline]:
                         low=floor(limits["min"][measure]),
                         high=ceil(limits["max"][measure]),
                         positions=_occasions(answers),
-                        higher_is_better=not sounds_like_a_cost(measure),
+                        higher_is_better=usual_direction(measure),
+                        role="opinion",
                     )
                     for measure, answers in rated.groupby("measure", sort=False)
                 ],
                 choices=[
-                    Choice(
-                        measure=measure, prompt="", higher_is_better=not sounds_like_a_cost(measure)
-                    )
+                    Choice(measure=measure, prompt="", higher_is_better=usual_direction(measure))
                     for measure in choices.measure[choices.arm == name].unique()
                 ],
             )

@@ -8,10 +8,9 @@ from scipy import special
 
 from realtask.analysis.advice.reliance import advised_arms
 from realtask.analysis.advice.study import Study
-from realtask.analysis.closed_form import Array
-from realtask.analysis.estimates import Estimate
-from realtask.analysis.planned import Group
-from realtask.analysis.results import Result
+from realtask.analysis.design.cells import Array, Cell
+from realtask.analysis.stats.estimates import Estimate
+from realtask.analysis.stats.results import Result
 
 TEST = "logistic mixed model"
 FEWEST_PEOPLE, FEWEST_ITEMS = 10, 5
@@ -20,36 +19,35 @@ _BASELINE = re.compile("control|baseline|^no[ _-]", re.IGNORECASE)
 
 
 def logistic_models(study: Study) -> list[Result]:
-    if study.rows.numeric:
+    if study.rows.numeric or not study.design.performance:
         return []
     return [row for model in _models(study) for row in _fit(study, *model)]
 
 
-def _models(study: Study) -> Iterator[tuple[str, str, str, Sequence[Group]]]:
-    for comparison in study.comparisons:
-        if comparison.effect == "design":
-            cells = [cell for group in comparison.groups for cell in group.cells]
+def _models(study: Study) -> Iterator[tuple[str, str, str, Sequence[Cell]]]:
+    for comparison in study.design.comparisons:
+        if comparison.grid.names == ("design",):
             for measure in ("accuracy", "accuracy_ai_wrong"):
-                if measure in study.performance:
-                    yield comparison.scope, measure, "design", cells
+                if measure in study.design.performance:
+                    yield comparison.scope, measure, "design", comparison.grid.cells
     for measure, arms in (
-        ("accuracy", [arm for arm in study.arms if arm.task == "actual"]),
+        ("accuracy", [arm for arm in study.design.arms if arm.task == "actual"]),
         ("agreement", advised_arms(study)),
-        ("accuracy", [arm for arm in study.arms if arm.task == "proxy"]),
+        ("accuracy", [arm for arm in study.design.arms if arm.task == "proxy"]),
     ):
         if len(arms) > 1:
             scope = " vs ".join(arm.name for arm in arms)
             arms = sorted(
                 arms, key=lambda a: (a.assistance != "none", not _BASELINE.search(a.name))
             )
-            yield scope, measure, "arm", [Group(arm.task, (arm.name,)) for arm in arms]
+            yield scope, measure, "arm", [study.design.cell(arm.task, [arm.name]) for arm in arms]
 
 
 def _fit(
-    study: Study, scope: str, measure: str, effect: str, cells: Sequence[Group]
+    study: Study, scope: str, measure: str, effect: str, cells: Sequence[Cell]
 ) -> list[Result]:
     """Each cell against the first. Within people, a design's effect may vary by person and item."""
-    seen = [study.scores.observations(cell, measure) for cell in cells]
+    seen = [study.scores.observed(measure, cell) for cell in cells]
     level = np.repeat(np.arange(len(cells)), [len(one.value) for one in seen])
     person, item, y = (
         np.concatenate([getattr(one, key) for one in seen]) for key in ("person", "item", "value")
@@ -87,7 +85,7 @@ def _fit(
     note += f" Fitted to a random {n:,} of {len(people):,} people." if sampled else ""
     rows = []
     for cell, coefficient, error in list(zip(cells, coefficients, errors, strict=True))[1:]:
-        name = f"{cell.levels[0]} - {cells[0].levels[0]}"
+        name = " - ".join(each.levels.get(effect, each.arms[0]) for each in (cell, cells[0]))
         row = Result(scope, measure, f"{effect}: {name}", TEST, n, role="check", note=note)
         row.with_estimate(Estimate(coefficient, error, np.inf), study.alpha, f"{name}, in log odds")
         row.statistic, row.statistic_type = coefficient / error, "z"

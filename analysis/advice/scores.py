@@ -1,4 +1,4 @@
-"""Each person's mean on each measure: the numbers that every test is run on."""
+"""An advice study's trials, ratings and choices as the scores that every test is run on."""
 
 import copy
 from dataclasses import dataclass, replace
@@ -7,134 +7,130 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from realtask.analysis.advice.measures import split_name
-from realtask.analysis.advice.of_trials import Trials
 from realtask.analysis.advice.rows import Rows
-from realtask.analysis.closed_form import Array
-from realtask.analysis.planned import CHOICE, Group
+from realtask.analysis.design.cells import AI_CORRECT, STAGE, TASK, Array, Cell
+from realtask.analysis.design.measures import split_name
+from realtask.analysis.design.of_trials import OF_TRIALS, Trials
+from realtask.analysis.design.tests import CHOICE
+from realtask.analysis.stats.scores import Observed, Scores
 
-TASKS = ("actual", "proxy")
+FEWEST_ITEMS = 5
 
 
 @dataclass(frozen=True)
-class Observations:
-    """One measure's single values, as parallel arrays. `design` is -1 where there is none."""
+class Coded:
+    """Rows of a table with each factor's levels as numbers, which are quick to pick by."""
 
-    person: Array
-    task: Array
-    design: Array
-    position: Array
-    item: Array
-    ai_right: Array
-    value: Array
+    seen: Observed
+    levels: dict[str, tuple[Array, list[str]]]
 
-    def where(self, keep: Array) -> "Observations":
-        return Observations(*(column[keep] for column in vars(self).values()))
+    def where(self, keep: Array) -> "Coded":
+        levels = {name: (codes[keep], names) for name, (codes, names) in self.levels.items()}
+        return Coded(self.seen.where(keep), levels)
+
+    def has(self, factor: str, level: str) -> Array:
+        if factor == AI_CORRECT:
+            return np.asarray(self.seen.ai_right == (level == "right"))
+        codes, names = self.levels[factor]
+        return np.asarray(codes == (names.index(level) if level in names else -2))
 
 
-class Scores:
-    """Arrays have a row for everyone in the study: NaN for those outside the group asked for."""
-
+class AdviceScores(Scores):
     def __init__(self, rows: Rows, included: Array) -> None:
+        super().__init__(len(rows.people))
         self.ids = rows.people.participant.to_numpy(object)
         self.included = included
-        self.designs = sorted(
-            {*rows.trials.design.dropna().unique(), *rows.ratings.design.dropna().unique()}
+        self._rows, self._places = rows, dict[tuple[str, Cell], Array]()
+        self._arm, self._arms = pd.factorize(rows.people.arm)
+        trials = pd.concat([rows.trials, rows.pre_test]) if len(rows.pre_test) else rows.trials
+        self.items = pd.Index(
+            sorted({*trials.item.dropna().unique(), *rows.ratings.item.dropna().unique()})
         )
-        self._arm, arms = pd.factorize(rows.people.arm)
-        self._arms = list(arms)
-        self._choices = rows.choices
-        self._means: dict[str, Array] = {}
 
-        trials, ratings = rows.trials, rows.ratings
         scored = Trials(trials, rows.numeric)
-        self._trial_values = cache(scored.values)
-        ai_right = scored.ai_right
-        self.trials = self._observe(trials, pd.factorize(trials.item)[0], ai_right, ai_right)
+        self._values = cache(scored.values)
+        self._trials = self._code(trials.assign(ai_right=scored.ai_right, value=0.0))
+        self._answers: dict[str, Coded] = {}
+        for prefix, frame in (("", rows.ratings), (CHOICE, rows.chosen)):
+            coded, (codes, names) = self._code(frame), pd.factorize(frame.measure)
+            self._answers |= {prefix + n: coded.where(codes == at) for at, n in enumerate(names)}
 
-        unknown = np.full(len(ratings), np.nan)
-        rated = self._observe(ratings, unknown, unknown.copy(), ratings.value.to_numpy())
-        keys = ["person", "task", "position"]
-        shown = pd.DataFrame({key: getattr(self.trials, key) for key in [*keys, "ai_right"]})
-        shown = shown.dropna().drop_duplicates(keys, keep=False)
-        asked = pd.DataFrame({key: getattr(rated, key) for key in keys})
-        rated.ai_right[:] = asked.merge(shown, how="left", on=keys).ai_right
-        codes, names = pd.factorize(ratings.measure)
-        self._ratings = {name: rated.where(codes == code) for code, name in enumerate(names)}
+    def _code(self, frame: pd.DataFrame) -> Coded:
+        codes, items = pd.factorize(frame.item)
+        seen = Observed(
+            frame.person.to_numpy(np.int64),
+            frame.value.to_numpy(float),
+            np.append(self.items.get_indexer(items), -1)[codes],
+            frame.period.fillna(0).to_numpy(np.int64),
+            frame.position.to_numpy(float),
+            frame.ai_right.to_numpy(float),
+        )
+        columns = {TASK: TASK, **self._rows.columns}
+        coded = {name: pd.factorize(frame[column]) for name, column in columns.items()}
+        return Coded(seen, {name: (codes, list(names)) for name, (codes, names) in coded.items()})
 
-    def _observe(
-        self, frame: pd.DataFrame, item: Array, ai_right: Array, value: Array
-    ) -> Observations:
-        codes, met = pd.factorize(frame.design)
-        design = np.array([*map(self.designs.index, met), -1])[codes]
-        task = (frame.task == "proxy").to_numpy(np.int8)
-        person, position = frame.person.to_numpy(np.int64), frame.position.to_numpy()
-        return Observations(person, task, design, position, item, ai_right, value)
-
-    def among(self, included: Array) -> "Scores":
+    def among(self, included: Array) -> "AdviceScores":
         other = copy.copy(self)
-        other.included = included
+        Scores.__init__(other, self.people)
+        other.included, other._places = included, {}
         return other
 
-    def members(self, group: Group) -> Array:
-        """Whether each person is analysed and in one of the group's arms."""
-        in_group = np.array([arm in group.arms for arm in self._arms], dtype=bool)
-        return np.asarray(self.included & in_group[self._arm])
+    def members(self, cell: Cell) -> Array:
+        """Whether each person is analysed and in one of the cell's arms."""
+        return np.asarray(self.included & self._arms.isin(cell.arms)[self._arm])
 
-    def of(self, group: Group, measure: str) -> Array:
-        """Scores shaped [people, the group's levels]."""
-        if measure.startswith(CHOICE):
-            scores = self._chosen(group, measure.removeprefix(CHOICE))
-        else:
-            if measure not in self._means:
-                self._means[measure] = self._person_means(self._all(measure))
-            columns = [self._code(design) for design in group.designs] or [-1]
-            scores = self._means[measure][TASKS.index(group.task), columns].T
-        return np.where(self.members(group)[:, None], scores, np.nan)
+    def _pick(self, name: str, cell: Cell) -> tuple[Observed, Array]:
+        """A measure's table, and the places of the cell's rows in it."""
+        name = name if name in self._answers else ""
+        table = self._answers.get(name, self._trials)
+        if (name, cell) not in self._places:
+            keep = self.members(cell)[table.seen.person]
+            for factor, level in cell.levels.items():
+                keep &= table.has(factor, level)
+            if self._rows.pre_test_stage and STAGE not in cell.levels:
+                keep &= ~table.has(STAGE, self._rows.pre_test_stage)
+            self._places[name, cell] = np.flatnonzero(keep).astype(np.int32)
+        return table.seen, self._places[name, cell]
 
-    def observations(self, group: Group, measure: str) -> Observations:
-        return self.narrow(self._all(measure), group)
+    def trials(self, cell: Cell) -> Observed:
+        seen, places = self._pick("", cell)
+        return seen.where(places)
 
-    def narrow(self, seen: Observations, group: Group) -> Observations:
-        keep = self.members(group)[seen.person] & (seen.task == TASKS.index(group.task))
-        if group.designs:
-            keep &= np.isin(seen.design, [self._code(design) for design in group.designs])
-        return seen.where(keep)
-
-    def _code(self, design: str) -> int:
-        return self.designs.index(design) if design in self.designs else len(self.designs)
-
-    def _all(self, measure: str) -> Observations:
+    def observed(self, measure: str, cell: Cell) -> Observed:
         base, ai_right = split_name(measure)
-        if base in self._ratings:
-            seen = self._ratings[base]
-        else:
-            seen = replace(self.trials, value=self._trial_values(base))
-        known = ~np.isnan(seen.value)
-        return seen.where(known if ai_right is None else known & (seen.ai_right == ai_right))
+        seen, places = self._pick(base, cell)
+        if base not in self._answers:
+            seen = replace(seen, value=self._values(base))
+        places = places[~np.isnan(seen.value[places])]
+        seen = seen.where(places if ai_right is None else places[seen.ai_right[places] == ai_right])
+        if base in OF_TRIALS and (summary := OF_TRIALS[base].summary) and len(seen.value):
+            seen = replace(seen, value=summary(seen.person, seen.value, seen.ai_right))
+            seen = seen.where(~np.isnan(seen.value))
+        has_order = any(factor in self._rows.blocked for factor, _ in cell.within)
+        return seen if has_order else replace(seen, period=np.zeros_like(seen.period))
 
-    @np.errstate(invalid="ignore")
-    def _person_means(self, seen: Observations) -> Array:
-        """[task, design, person]. After the designs come one that nobody met, and all together."""
-        shape = (len(TASKS), len(self.designs) + 2, len(self.ids))
-        cell = np.ravel_multi_index((seen.task, seen.design % shape[1], seen.person), shape)
-        sums, counts = (
-            np.bincount(cell, weights, minlength=int(np.prod(shape))).reshape(shape)
-            for weights in (seen.value, None)
-        )
-        sums[:, -1], counts[:, -1] = sums.sum(axis=1), counts.sum(axis=1)
-        return np.asarray(sums / counts)
+    def is_filled(self, measure: str, cell: Cell) -> bool:
+        names = [measure] if measure else ["", *self._answers]
+        return any(len(self._pick(n, cell)[1]) for n in names if n in self._answers or not measure)
 
-    def _chosen(self, group: Group, measure: str) -> Array:
-        made = self._choices[self._choices.measure == measure]
-        picked = made.choice.to_numpy(object)[:, None] == np.array(group.levels, dtype=object)
-        valid = picked.any(axis=1)
-        scores = np.full((len(self.ids), len(group.levels)), np.nan)
-        scores[made.person.to_numpy(np.int64)[valid]] = picked[valid]
-        return scores
+    def has_items(self, measure: str) -> bool:
+        seen = self._answers.get(split_name(measure)[0], self._trials).seen
+        return int(np.count_nonzero(np.bincount(seen.item + 1)[1:])) >= FEWEST_ITEMS
 
 
-@np.errstate(invalid="ignore")
-def mean_by_person(seen: Observations, people: int) -> Array:
-    sums = np.bincount(seen.person, seen.value, minlength=people)
-    return np.asarray(sums / np.bincount(seen.person, minlength=people))
+class JoinedScores(Scores):
+    """One study's proxy task with another's actual task. Nobody is taken to be in both."""
+
+    def __init__(self, proxy: AdviceScores, actual: AdviceScores) -> None:
+        super().__init__(proxy.people + actual.people)
+        self._sides = {"proxy": (proxy, 0), "actual": (actual, proxy.people)}
+        self._items = proxy.items.union(actual.items)
+
+    def observed(self, measure: str, cell: Cell) -> Observed:
+        scores, first = self._sides[cell.task]
+        seen = scores.observed(measure, cell)
+        item = np.append(self._items.get_indexer(scores.items), -1)[seen.item]
+        return replace(seen, person=seen.person + first, item=item)
+
+    def has_items(self, measure: str) -> bool:
+        return all(scores.has_items(measure) for scores, _ in self._sides.values())

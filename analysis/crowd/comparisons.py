@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from realtask.analysis.counts import independence
-from realtask.analysis.estimates import share_interval
-from realtask.analysis.results import Result
+from realtask.analysis.stats.counts import independence
+from realtask.analysis.stats.estimates import share_interval
+from realtask.analysis.stats.results import Result
 
 _PERMUTATIONS = 9999
 

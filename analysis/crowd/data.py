@@ -6,9 +6,9 @@ import pandas as pd
 from pydantic import ValidationError
 
 from realtask.analysis.crowd.settings import Settings
+from realtask.analysis.design.sample import Sample
 from realtask.analysis.errors import InputError
 from realtask.analysis.reader import flags, numbers
-from realtask.analysis.sample import Sample
 
 NEEDED = {
     "settings": ["json"],

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from realtask.analysis.counts import attrition
 from realtask.analysis.crowd.data import CrowdData, crowd_data
 from realtask.analysis.crowd.sections.importance import importance_section
 from realtask.analysis.crowd.sections.learning import learning_section
 from realtask.analysis.crowd.sections.proposals import proposals_section
 from realtask.analysis.crowd.sections.trial import trial_section
+from realtask.analysis.design.sample import Sample
 from realtask.analysis.options import Options
 from realtask.analysis.report.blocks import Block, Paragraph, Part, Section
 from realtask.analysis.report.participants import (
@@ -18,7 +18,7 @@ from realtask.analysis.report.participants import (
     participants_section,
     preregistration_section,
 )
-from realtask.analysis.sample import Sample
+from realtask.analysis.stats.counts import attrition
 
 PHASE_NOTE = (
     "The numbers are the phases: 1 holds the proposers, by the example that they saw; 2 those who "

@@ -10,13 +10,12 @@ import pandas as pd
 from scipy.special import ndtri
 from threadpoolctl import threadpool_limits
 
-from realtask.analysis.closed_form import holm
+from realtask.analysis.design.outline import Outline
+from realtask.analysis.design.people import build_model
+from realtask.analysis.design.people.model import ArmModel, Floats
+from realtask.analysis.design.people.stated import NULL, find_population
+from realtask.analysis.design.planned import PlannedTest, planned_tests, run_test
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import Outline
-from realtask.analysis.people import build_model
-from realtask.analysis.people.model import ArmModel, Floats
-from realtask.analysis.people.stated import NULL, find_population
-from realtask.analysis.planned import PlannedTest, planned_tests, run_test
 from realtask.analysis.power.studies import (
     ArmScores,
     arm_sizes,
@@ -25,6 +24,7 @@ from realtask.analysis.power.studies import (
     scores_used,
     simulate_arm,
 )
+from realtask.analysis.stats.anova import holm
 
 MAX_PEOPLE = 100_000
 MAX_STUDIES = 100_000

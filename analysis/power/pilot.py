@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from realtask.analysis.design.outline import ArmOutline, Outline, People
+from realtask.analysis.design.people.schedule import designs_of
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import ArmOutline, Outline, People
-from realtask.analysis.people.schedule import designs_of
 from realtask.analysis.tables import Tables
 
 PILOT = "pilot"

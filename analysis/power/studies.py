@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from realtask.analysis.outline import ArmOutline, Outline
-from realtask.analysis.people.model import (
+from realtask.analysis.design.outline import ArmOutline, Outline
+from realtask.analysis.design.people.model import (
     RIGHT,
     WRONG,
     ArmModel,
@@ -16,8 +16,8 @@ from realtask.analysis.people.model import (
     draw_choices,
     draw_traits,
 )
-from realtask.analysis.people.schedule import asked_on, draw_trials, split_name
-from realtask.analysis.planned import BY_AI_CORRECT, CHOICE, Group, PlannedTest
+from realtask.analysis.design.people.schedule import asked_on, draw_trials, split_name
+from realtask.analysis.design.planned import BY_AI_CORRECT, CHOICE, Group, PlannedTest
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from realtask.analysis.outline import Outline
+from realtask.analysis.design.outline import Outline
 from realtask.analysis.preregistration.record import KEY, RegisteredTest, Registration, tests_of
 from realtask.analysis.tables import Tables
 

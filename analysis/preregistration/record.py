@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
+from realtask.analysis.design.outline import Outline, Strict
+from realtask.analysis.design.people.stated import NULL, find_population
+from realtask.analysis.design.planned import planned_tests
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import Outline, Strict
-from realtask.analysis.people.stated import NULL, find_population
-from realtask.analysis.planned import planned_tests
 from realtask.analysis.reader.formats import read_text
 from realtask.analysis.tables import Tables
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from realtask.analysis.outline import ArmOutline, Outline, Rating
-from realtask.analysis.planned import TEST_NAMES, planned_tests
-from realtask.analysis.power.estimate import assumptions, power_at
-from realtask.analysis.power.studies import arm_sizes
+from realtask.analysis.design.outline import ArmOutline, Outline, Rating
+from realtask.analysis.design.planned import planned_tests
+from realtask.analysis.design.tests import METHODS
 from realtask.analysis.preregistration.record import FENCE, Registration
 
 STUDIES = 2000
@@ -119,6 +118,8 @@ def rating_row(rating: Rating, trials: int) -> tuple[str, ...]:
 
 
 def sample(registration: Registration) -> list[str]:
+    from realtask.analysis.power.studies import arm_sizes
+
     outline, people = registration.outline, registration.sample
     size = "No sample size is fixed."
     if people:
@@ -135,9 +136,11 @@ def sample(registration: Registration) -> list[str]:
 
 def tests(registration: Registration) -> list[str]:
     outline, people, population = registration.outline, registration.sample, registration.population
+    from realtask.analysis.power.estimate import assumptions, power_at
+
     planned = planned_tests(outline)
     head = ["Measure", "Effect", "In", "Test"]
-    rows = [[test.measure, test.effect, test.scope, TEST_NAMES[test.test]] for test in planned]
+    rows = [[test.measure, test.effect, test.scope, METHODS[test.test]] for test in planned]
     parts = [
         "People are the unit of analysis, and tests are two-sided. Holm's correction holds each "
         f"family below to an error rate of {outline.analysis.alpha:g}. Every other test is "

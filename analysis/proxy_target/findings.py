@@ -5,17 +5,23 @@ from math import nan
 
 import numpy as np
 
-from realtask.analysis.compare.discrepancy import Effect, Gap, opinion_gaps
-from realtask.analysis.compare.measure import Measure
-from realtask.analysis.compare.tested import run_one
+from realtask.analysis.design.cells import DESIGN, TASK, Cell, Factor, Grid
+from realtask.analysis.design.of_trials import Measure
+from realtask.analysis.design.outline import AnalysisPlan
+from realtask.analysis.design.planned import declare
+from realtask.analysis.design.sample import some
+from realtask.analysis.design.tests import PlannedTest
 from realtask.analysis.options import Options
-from realtask.analysis.outline import AnalysisPlan
-from realtask.analysis.planned import Group, PlannedTest, declare
 from realtask.analysis.proxy_target import relevance
 from realtask.analysis.proxy_target.randomisation import EXACT_UP_TO, RESAMPLES, randomisation_p
-from realtask.analysis.proxy_target.scores import RATED, Scores
-from realtask.analysis.results import Result, adjust
-from realtask.analysis.sample import some
+from realtask.analysis.proxy_target.scores import RATED, Scores, spoken
+from realtask.analysis.stats import scores as cell_scores
+from realtask.analysis.stats.evidence import adjusted
+from realtask.analysis.stats.results import Result, adjust
+from realtask.analysis.stats.tested import Tested, run_tests
+from realtask.analysis.verdicts.headlines import Headline, headline_of
+from realtask.analysis.verdicts.leads import Reader
+from realtask.analysis.verdicts.questions import OPINION, Question
 
 SCOPE = "all"
 PERFORMANCE = "held_out_score"
@@ -28,48 +34,88 @@ EXPLORATORY = {
 
 
 @dataclass
+class Effect:
+    """What one measure says about the strategies."""
+
+    tested: Tested
+    measure: Measure
+    alpha: float
+
+    def winner(self) -> str | None:
+        result = self.tested.result
+        is_second = result.estimate * self.measure.sign < 0
+        return self.tested.levels[is_second] if result.p_adjusted < self.alpha else None
+
+
+@dataclass
 class Findings:
     scores: Scores
     plan: AnalysisPlan
     effects: dict[str, Effect]
-    gaps: list[Gap]
+    headline: Headline | None  # None without a rating.
 
     def rows(self) -> list[Result]:
-        gaps = (row for gap in self.gaps for row in (gap.direct, gap.equivalence) if row)
-        return [*(effect.tested.result for effect in self.effects.values()), *gaps]
+        leads = (
+            [*self.headline.verdict.judged, *self.headline.verdict.true] if self.headline else []
+        )
+        small = (
+            row for lead in leads for row in self.effects[lead.name].tested.equivalence(self.plan)
+        )
+        return [*(effect.tested.result for effect in self.effects.values()), *small]
+
+
+class _ByStrategy(cell_scores.Scores):
+    def __init__(self, scores: Scores) -> None:
+        super().__init__(len(scores.people))
+        self.scores = scores
+
+    def observed(self, measure: str, cell: Cell) -> cell_scores.Observed:
+        values = self.scores.paired(measure)[:, self.scores.strategies.index(cell.levels[DESIGN])]
+        person = np.flatnonzero(~np.isnan(values))
+        none = np.zeros_like(person)
+        return cell_scores.Observed(person, values[person], none - 1, none, none, none)
 
 
 def find(scores: Scores, plan: AnalysisPlan, options: Options) -> Findings:
     """Holm's correction applies within performance, within relevance and within the ratings."""
     options.check_names([rating.measure for rating in scores.questions.values()])
     measures = {PERFORMANCE: ("performance", Measure("score on held-out rows"))}
-    measures |= {n: ("relevance", Measure(n.replace("_", " "))) for n in relevance.MEASURES}
+    measures |= {n: ("relevance", Measure(spoken(n), ends=(0, 1))) for n in relevance.MEASURES}
     measures |= {name: ("process", Measure(label)) for name, label in EXPLORATORY.items()}
     for name, rating in scores.questions.items():
-        is_good = rating.higher_is_better and rating.measure not in options.lower_is_better
-        measures[name] = (
-            "ratings",
-            Measure(f"{rating.measure} rating".replace("_", " "), False, is_good),
-        )
-    groups = (Group("actual", (SCOPE,), tuple(scores.strategies)),)
+        is_good = options.directions.get(rating.measure, rating.higher_is_better)
+        label, ends = spoken(f"{rating.measure} rating"), (rating.low, rating.high)
+        measures[name] = ("ratings", Measure(label, False, is_good, ends))
+    everyone = Cell((SCOPE,), ((TASK, "actual"),))
+    grid = Grid.of(everyone, Factor(DESIGN, tuple(scores.strategies), within=True))
     tests = [
-        PlannedTest(SCOPE, name, "design", "repeated_anova", family, groups, family != "process")
+        PlannedTest(SCOPE, name, grid, (DESIGN,), family, family != "process")
         for name, (family, _) in measures.items()
     ]
+    tested = run_tests(_ByStrategy(scores), declare(tests, plan), plan.alpha)
     effects = {
-        test.measure: _effect(scores, test, measures[test.measure][1], plan.alpha)
-        for test in declare(tests, plan)
+        one.plan.measure: Effect(
+            _randomised(scores, one), measures[one.plan.measure][1], plan.alpha
+        )
+        for one in tested
     }
-    adjust(effect.tested.result for effect in effects.values())
+    adjust(one.result for one in tested)
     satisfied = [SATISFACTION] if SATISFACTION in effects else list(scores.questions)
-    opinion, relevant = ([effects[n] for n in names] for names in (satisfied, relevance.MEASURES))
-    return Findings(scores, plan, effects, opinion_gaps(opinion, relevant, plan))
+    sides = (
+        tuple(effects[n].tested.plan.key for n in names)
+        for names in (satisfied, relevance.MEASURES)
+    )
+    question = Question(OPINION, SCOPE, DESIGN, tuple(scores.strategies), *sides)
+    evidence = adjusted([one.evidence for one in tested])
+    reader = Reader(evidence, lambda name, task: measures[name][1], plan)
+    return Findings(
+        scores, plan, effects, headline_of(question, reader, {}, []) if satisfied else None
+    )
 
 
-def _effect(scores: Scores, test: PlannedTest, measure: Measure, alpha: float) -> Effect:
+def _randomised(scores: Scores, tested: Tested) -> Tested:
     """The usual paired estimate and effect size, with the p of a randomisation test."""
-    paired = scores.paired(test.measure)
-    tested = run_one(test, [paired], alpha)
+    paired = scores.paired(tested.plan.measure)
     differences = (paired[:, 0] - paired[:, 1])[~np.isnan(paired[:, 0])]
     row = replace(tested.result, test="paired randomisation test", note="", df1=nan, df2=nan)
     row = replace(row, statistic=row.estimate, statistic_type="mean difference", p=nan)
@@ -84,5 +130,5 @@ def _effect(scores: Scores, test: PlannedTest, measure: Measure, alpha: float) -
         row.remark(
             f"Left out for lack of a score: {some(list(scores.people[np.isnan(paired[:, 0])]))}."
         )
-    tested.result, tested.pairs = row, dict.fromkeys(tested.pairs, row)
-    return Effect(tested, measure, alpha)
+    tested.result, tested.evidence.pair_p = row, np.array([row.p])
+    return tested

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from realtask.analysis.counts import attrition
+from realtask.analysis.design.sample import Sample
 from realtask.analysis.options import Options
 from realtask.analysis.proxy_target import sections
 from realtask.analysis.proxy_target.choices import choices_section
@@ -10,12 +10,13 @@ from realtask.analysis.proxy_target.findings import find
 from realtask.analysis.proxy_target.scores import read_scores
 from realtask.analysis.proxy_target.steps import step_means
 from realtask.analysis.report.blocks import Part
+from realtask.analysis.report.headlines import headlines_frame
 from realtask.analysis.report.participants import (
     empty_part,
     participants_section,
     preregistration_section,
 )
-from realtask.analysis.sample import Sample
+from realtask.analysis.stats.counts import attrition
 
 SEVERAL_VERSIONS = "The study changed during the run. Factors are those of its latest version."
 
@@ -34,6 +35,8 @@ def _part(sample: Sample, options: Options) -> Part:
     bundled = ("proxies", "candidates", "judgments", "variables")
     part = empty_part(sample, {name: getattr(scores, name) for name in bundled})
     part.results = [*found.rows(), *([lost] if lost else [])]
+    headlines = [found.headline] if found.headline else []
+    part.add_frame("headlines", headlines_frame(headlines, is_planned=True))
     notes = [SEVERAL_VERSIONS] * (len(sample.tables.about.get("versions", [])) > 1)
     if timed_out := (scores.proxies.ended == "time").sum():
         notes.append(f"The clock ended {timed_out:,} of the {len(scores.proxies):,} tasks.")
@@ -47,7 +50,6 @@ def _part(sample: Sample, options: Options) -> Part:
             choices_section(scores),
             sections.steps_section(found, steps),
             sections.ratings_section(found),
-            sections.satisfaction_section(found),
             sections.standard_section(found),
         ]
     laid_out.append(preregistration_section(sample, options))

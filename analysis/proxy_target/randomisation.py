@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from realtask.analysis.closed_form import Array
+from realtask.analysis.design.cells import Array
 
 EXACT_UP_TO = 36
 RESAMPLES = 99_999

@@ -5,22 +5,15 @@ from math import isfinite
 
 import pandas as pd
 
-from realtask.analysis import estimates
-from realtask.analysis.compare.discrepancy import Effect, overall
 from realtask.analysis.proxy_target import relevance
-from realtask.analysis.proxy_target.findings import EXPLORATORY, PERFORMANCE, Findings
+from realtask.analysis.proxy_target.findings import EXPLORATORY, PERFORMANCE, Effect, Findings
 from realtask.analysis.proxy_target.randomisation import EXACT_UP_TO, RESAMPLES
 from realtask.analysis.proxy_target.scores import spoken
 from realtask.analysis.report import apa, plots
 from realtask.analysis.report.blocks import Block, Figure, Paragraph, Section, Table, Verdict
 from realtask.analysis.report.cells import result_cells
-from realtask.analysis.report.verdicts import (
-    DECISION_HEADER,
-    NOTHING_YET,
-    decision_cells,
-    decision_key,
-    gap_verdict,
-)
+from realtask.analysis.report.headlines import NOTHING_YET, Words, headline_block
+from realtask.analysis.stats import estimates
 
 QUALITY = (PERFORMANCE, *relevance.MEASURES)
 TOO_FEW = "Too few people to test"
@@ -40,7 +33,7 @@ def verdict_section(found: Findings) -> Section:
         blocks = [
             _which("Which strategy gave proxies that are predicted better?", found, [PERFORMANCE]),
             _which("Which strategy gave more relevant proxies?", found, relevance.MEASURES),
-            _misled(found),
+            *_misled(found),
         ]
     if found.scores.variables.survey.str.startswith("Synthetic student survey").any():
         blocks.append(
@@ -78,25 +71,9 @@ def _digits(effect: Effect) -> int:
     return 3 if measure in (*QUALITY, "score") else 0 if measure == "seconds" else 2
 
 
-def _misled(found: Findings) -> Verdict:
-    question = "Did people's satisfaction mislead about relevance?"
-    if not found.gaps:
-        return Verdict(question, "Not tested", "The study has no rating questions.")
-    status = overall(found.gaps)
-    tested = [gap for gap in found.gaps if gap.direct and gap.direct.estimable]
-    if not tested:
-        return gap_verdict(
-            question, found.gaps, "There are too few people, or too little variation."
-        )
-    deciding = [gap for gap in tested if gap.verdict == status] or tested
-    gap = min(deciding, key=lambda gap: gap.direct.p if gap.direct else 1)
-    assert gap.direct
-    text = (
-        f"{_said(gap.first)} {_said(gap.second)} "
-        f"The gap between these two advantages is {apa.number(abs(gap.direct.estimate))} SD "
-        f"(Holm-adjusted {apa.p_is(gap.direct.p_adjusted)})."
-    )
-    return gap_verdict(question, found.gaps, text)
+def _misled(found: Findings) -> list[Verdict]:
+    words = Words("Would satisfaction have picked the wrong strategy?", "satisfaction", "relevance")
+    return [headline_block(found.headline, True, False, words)] if found.headline else []
 
 
 def quality_section(found: Findings) -> Section:
@@ -201,31 +178,6 @@ def steps_section(found: Findings, means: pd.DataFrame) -> Section:
         plot = plots.lines(series, "Step", apa.capital(label))
         blocks.append(Figure(f"steps-{measure}", f"{apa.capital(label)}, step by step.", plot))
     return Section("Step by step", blocks if len(means) else [])
-
-
-def satisfaction_section(found: Findings) -> Section:
-    rows = [
-        [
-            apa.capital(gap.first.measure.label),
-            gap.second.measure.label,
-            apa.estimate(gap.direct, signed=True),
-            *decision_cells(gap),
-        ]
-        for gap in found.gaps
-        if gap.direct
-    ]
-    first, second = map(spoken, found.scores.strategies)
-    table = Table(
-        f"The advantage of {first} over {second} in the rating, minus its advantage in relevance.",
-        ["Rating", "Against", "Gap", *DECISION_HEADER],
-        rows,
-        f"In standard deviations, with a bootstrap {apa.confidence(found.plan.alpha)}. "
-        + decision_key(found.plan.equivalence_bound),
-        labels=2,
-    )
-    return Section(
-        "Satisfaction against relevance", [table] if rows and len(found.scores.people) > 1 else []
-    )
 
 
 def standard_section(found: Findings) -> Section:

@@ -3,7 +3,7 @@
 import re
 from math import floor, isfinite, log10
 
-from realtask.analysis.results import Result
+from realtask.analysis.stats.results import Result
 
 NONE = "–"
 _SYMBOLS = {"partial eta squared": "ηp²", "d_z": "dz", "odds ratio": "OR", "chi-squared": "χ²"}

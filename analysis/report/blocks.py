@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from realtask.analysis.results import Result
+from realtask.analysis.stats.results import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,6 +38,8 @@ class Verdict:
     answer: str
     text: str
     tone: Tone = "neutral"
+    caveats: Sequence[str] = ()  # Threats that were found.
+    basis: str = ""  # Whether it is confirmatory, how far it holds, and what it rests on.
 
 
 @dataclass
@@ -91,7 +93,9 @@ class Part:
     r_calls: list[str] = field(default_factory=list)  # Lines for the R script.
 
     def add_frame(self, name: str, frame: pd.DataFrame) -> None:
-        self.frames[name] = frame.assign(study=self.study, simulated=self.simulated)
+        self.frames[name] = frame.assign(study=self.study, simulated=self.simulated)[
+            list(dict.fromkeys(["study", *frame, "simulated"]))
+        ]
 
     @property
     def verdicts(self) -> list[Verdict]:

@@ -1,7 +1,7 @@
 """A test's result as the cells of a table."""
 
 from realtask.analysis.report import apa
-from realtask.analysis.results import NOT_ESTIMABLE, Result
+from realtask.analysis.stats.results import NOT_ESTIMABLE, Result
 
 TEST_HEADER = ("Test", "p", "Holm p", "Effect size")
 

@@ -9,15 +9,15 @@ import pandas as pd
 
 from realtask.analysis.options import Progress, quietly
 from realtask.analysis.outputs import Output
+from realtask.analysis.outputs.unrecorded import earlier_report
 from realtask.analysis.report import plots
 from realtask.analysis.report.blocks import Figure, Part
 from realtask.analysis.report.latex import tables_tex
 from realtask.analysis.report.page import render_page
 from realtask.analysis.report.psych_ds import study_keys, write_bundle
 from realtask.analysis.report.r_script import r_script
-from realtask.analysis.results import results_frame
+from realtask.analysis.stats.results import results_frame
 from realtask.analysis.tables import write_csv
-from realtask.analysis.unrecorded import earlier_report
 
 
 def report_output(folder: Path, more: Sequence[str] = ()) -> Output:

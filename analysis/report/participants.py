@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from realtask.analysis.design.sample import Sample, some
 from realtask.analysis.options import Options
 from realtask.analysis.preregistration import departures
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Block, Bullets, Paragraph, Part, Section, Table
-from realtask.analysis.results import Result
-from realtask.analysis.sample import Sample, some
+from realtask.analysis.stats.results import Result
 
 # Someone who is turned away leaves no record, so two visits by one person count twice.
 _VISITS, _PEOPLE = ("visit", "visits"), ("person", "people")
@@ -106,7 +106,10 @@ def preregistration_section(sample: Sample, options: Options) -> Section:
             for name, value in used
             if value != (planned := getattr(outline.analysis, name))
         ]
-    found += [f"This report counts lower as better for {name}." for name in options.lower_is_better]
+    found += [
+        f"This report counts {'higher' if is_higher else 'lower'} as better for {name}."
+        for name, is_higher in options.directions.items()
+    ]
     blocks: list[Block] = [
         Bullets(found) if found else Paragraph("The run kept to its preregistration.")
     ]

@@ -7,10 +7,10 @@ from math import hypot
 import numpy as np
 from scipy import stats
 
-from realtask.analysis.closed_form import Array
-from realtask.analysis.estimates import contrast, present
-from realtask.analysis.planned import CHOICE
-from realtask.analysis.results import Result, adjust
+from realtask.analysis.design.cells import Array
+from realtask.analysis.design.tests import CHOICE
+from realtask.analysis.stats.estimates import contrast, present
+from realtask.analysis.stats.results import Result, adjust
 from realtask.analysis.think_aloud.groups import Side, allocation
 
 EFFECT = "think_aloud"
@@ -62,11 +62,15 @@ def compare(aloud: Side, silent: Side) -> Compared:
     ratings = [
         rating.measure
         for rating in aloud.arm.ratings
-        if rating.measure in set(study.opinions) & set(silent.study.opinions)
-        and rating.measure not in study.asked_once
+        if rating.measure in set(study.rated) & set(silent.study.rated)
+        and rating.counts_as == "opinion"
         and ((rating.measure, rating.low, rating.high) in scales or not has_outlines)
     ]
-    performance = [measure for measure in study.performance if measure in silent.study.performance]
+    performance = [
+        measure
+        for measure in study.design.performance
+        if measure in silent.study.design.performance
+    ]
     pairs = [(), *((b, a) for a, b in combinations(aloud.designs, 2))]
 
     def scored(measures: list[str], family: str, among: list[tuple[str, ...]]) -> list[Scored]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from realtask.analysis.advice.study import Study
-from realtask.analysis.closed_form import Array
-from realtask.analysis.outline import ArmOutline
-from realtask.analysis.planned import Group
-from realtask.analysis.sample import Sample, take_sample
+from realtask.analysis.design.cells import DESIGN, Array, Cell, Factor
+from realtask.analysis.design.outline import ArmOutline
+from realtask.analysis.design.sample import Sample, take_sample
 from realtask.analysis.tables import COLUMNS
 
 _ALOUD = " (thinking aloud)"
@@ -35,13 +35,17 @@ class Side:
 
     @property
     def people(self) -> pd.DataFrame:
-        return self.study.sample.people[self.study.scores.members(self._group())]
+        return self.study.sample.people[self.study.scores.members(self._whole)]
 
     def scores(self, measure: str, designs: Sequence[str] = ()) -> Array:
-        return self.study.scores.of(self._group(designs), measure)
+        """Shaped [people, designs], or with one column for all of them together."""
+        factor = Factor(DESIGN, tuple(designs), self.arm.within)
+        cells = [self._whole.at(factor, design) for design in designs] or [self._whole]
+        return np.column_stack([self.study.scores.of(measure, cell) for cell in cells])
 
-    def _group(self, designs: Sequence[str] = ()) -> Group:
-        return Group(self.arm.task, (self.arm.name,), tuple(designs))
+    @property
+    def _whole(self) -> Cell:
+        return self.study.design.cell(self.arm.task, [self.arm.name])
 
 
 def _flagged(sample: Sample) -> pd.Series:
@@ -65,7 +69,7 @@ def kept_apart(samples: Sequence[Sample]) -> Iterator[Sample]:
 
 def matched_sides(studies: Sequence[Study]) -> list[tuple[Side, Side]]:
     """Each think-aloud arm with each silent one that had the same task, help and designs."""
-    sides = [Side(study, arm) for study in studies for arm in study.arms]
+    sides = [Side(study, arm) for study in studies for arm in study.design.arms]
     return [
         (aloud, silent)
         for aloud in sides

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from realtask.analysis.advice.study import Study
-from realtask.analysis.closed_form import binomial_test
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Block, Paragraph, Part, Section, Table, Verdict
-from realtask.analysis.results import Result
+from realtask.analysis.stats.anova import binomial_test
+from realtask.analysis.stats.results import Result
 from realtask.analysis.think_aloud.comparison import Compared, Scored, compare
 from realtask.analysis.think_aloud.groups import allocation, matched_sides
 

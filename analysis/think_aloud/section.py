@@ -10,7 +10,7 @@ from realtask.analysis.errors import InputError
 from realtask.analysis.reader import flags, numbers
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Block, Paragraph, Part, Section, Table
-from realtask.analysis.results import Result
+from realtask.analysis.stats.results import Result
 from realtask.analysis.think_aloud import agreement
 from realtask.analysis.think_aloud.groups import Side
 
@@ -24,7 +24,7 @@ _NEEDED = {
 
 def think_aloud_section(study: Study, part: Part) -> Section:
     """Empty if nobody thought aloud. Kappas and themes are added to the part's results."""
-    sides = [side for arm in study.arms if (side := Side(study, arm)).is_aloud]
+    sides = [side for arm in study.design.arms if (side := Side(study, arm)).is_aloud]
     blocks: list[Block] = []
     if sides:
         blocks.append(

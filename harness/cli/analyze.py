@@ -39,6 +39,14 @@ def analyze(
         list[str] | None,
         typer.Option(metavar="NAME", help="A rating or choice that counts against a design."),
     ] = None,
+    higher_is_better: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A rating or choice that counts for a design."),
+    ] = None,
+    plan: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A TOML file whose \\[analysis] table declares the tests."),
+    ] = None,
     db: Db = None,
     pilot: Pilot = False,
 ) -> None:
@@ -64,6 +72,8 @@ def analyze(
             alpha=alpha,
             equivalence_bound=equivalence_bound,
             lower_is_better=lower_is_better or (),
+            higher_is_better=higher_is_better or (),
+            plan=plan,
             progress=progress,
         )
         page = report.write(out, progress)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from realtask.analysis.outline import Outline
+from realtask.analysis.design.outline import Outline
 from realtask.harness.study.config import StudyConfig
 
 _NO_TRIALS = {

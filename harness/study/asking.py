@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from realtask.analysis.outline import Rating, Strict
+from realtask.analysis.design.outline import Rating, Strict
 from realtask.harness.flow.questions import BOXES, Option, Question
 from realtask.harness.study.wording import fill
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel
 
-from realtask.analysis.outline import Outline
+from realtask.analysis.design.outline import Outline
 from realtask.conditions.content import Prose
 from realtask.harness.flow.allocation import Arm, Cell, next_cell
 from realtask.harness.flow.records import Answer, Event, Mode, Participant

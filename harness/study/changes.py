@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from realtask.analysis.outline import Outline
+from realtask.analysis.design.outline import Outline
 from realtask.harness.study.base import Study
 from realtask.harness.study.checks import size_problems
 

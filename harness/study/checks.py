@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Protocol, runtime_checkable
 
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import MOST_LEVELS, ArmOutline, Outline, Strict
+from realtask.analysis.design.outline import MOST_LEVELS, ArmOutline, Outline, Strict
 from realtask.conditions.content import AnyBlock
 from realtask.harness.study.config import Page, StudyConfig
 from realtask.harness.study.placeholders import filler_in_consent
@@ -74,11 +74,11 @@ def outline_problems(outline: Outline) -> Iterator[str]:
     yield from map(in_study_file, size_problems(outline.arms))
     checks: list[Callable[[Outline], object]] = []
     if outline.people:
-        from realtask.analysis.people import check_people
+        from realtask.analysis.design.people import check_people
 
         checks.append(check_people)
     if outline.analysis.families:
-        from realtask.analysis.planned import planned_tests
+        from realtask.analysis.design.planned import planned_tests
 
         checks.append(planned_tests)
     for check in checks:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from realtask.analysis.outline import AnalysisPlan, People, Strict
+from realtask.analysis.design.outline import AnalysisPlan, People, Strict
 from realtask.harness.study.wording import Wording
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]

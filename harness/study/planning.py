@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from realtask.analysis.outline import Outline
+from realtask.analysis.design.outline import Outline
 from realtask.harness.errors import UserError
 from realtask.harness.study.load import load_study
 from realtask.harness.study_meant import study_meant

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from realtask.analysis.outline import Strict
+from realtask.analysis.design.outline import Strict
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from realtask.analysis.outline import Strict
+from realtask.analysis.design.outline import Strict
 from realtask.harness.study.config import Consent, Name
 
 

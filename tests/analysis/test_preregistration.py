@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 from realtask.analysis import analyze
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import AnalysisPlan
-from realtask.analysis.planned import planned_tests
+from realtask.analysis.design.outline import AnalysisPlan
+from realtask.analysis.design.planned import planned_tests
 from realtask.analysis.preregistration import (
     departures,
     document,

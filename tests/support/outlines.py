@@ -1,6 +1,6 @@
 """The design of Buçinca et al. (IUI 2020) as an outline, with the paper's means."""
 
-from realtask.analysis.outline import ArmOutline, Choice, Outline, People, Rating
+from realtask.analysis.design.outline import ArmOutline, Choice, Outline, People, Rating
 
 BOTH_ORDERS = [["inductive", "deductive"], ["deductive", "inductive"]]
 

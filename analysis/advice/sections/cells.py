@@ -1,80 +1,22 @@
 """Writes results in their measure's own units, as table cells, figure points and phrases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import isfinite
 
-import numpy as np
-
-from realtask.analysis import estimates
-from realtask.analysis.advice.measures import CHOICE_LABEL
 from realtask.analysis.advice.study import Study
-from realtask.analysis.advice.trade_off import Price
-from realtask.analysis.closed_form import Array
-from realtask.analysis.compare.measure import Measure
-from realtask.analysis.compare.tested import Tested
-from realtask.analysis.planned import BY_AI_CORRECT
+from realtask.analysis.design.cells import AI_CORRECT
+from realtask.analysis.design.measures import CHOICE_LABEL
+from realtask.analysis.design.of_trials import Measure
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Table
-from realtask.analysis.report.cells import TEST_HEADER, result_cells
-from realtask.analysis.report.plots import Point
-from realtask.analysis.results import Result
-
-
-@dataclass(frozen=True)
-class Units:
-    """Shares are percentages, and their differences percentage points."""
-
-    share: bool
-    digits: int
-    alpha: float
-
-    def point(self, value: float, low: float, high: float) -> Point:
-        factor = 100 if self.share else 1
-        return Point(value * factor, low * factor, high * factor)
-
-    def mean(self, scores: Array, bounded: bool = True) -> Point:
-        found = estimates.mean(scores)
-        limits = found.interval(self.alpha)
-        return self.point(
-            found.value, *(np.clip(limits, 0, 1) if self.share and bounded else limits)
-        )
-
-    def chosen(self, scores: Array) -> Point:
-        """The share of ones, with its exact interval."""
-        found = estimates.mean(scores)
-        limits = estimates.share_interval(int(np.nansum(scores)), found.n, self.alpha)
-        return self.point(found.value, *limits)
-
-    def level(self, value: float) -> str:
-        """A value that is already in the units shown."""
-        return apa.number(value, self.digits) + "%" * (self.share and isfinite(value))
-
-    def with_interval(self, point: Point) -> str:
-        return (
-            f"{self.level(point.value)} {apa.interval(point.low, point.high, self.digits)}".strip()
-        )
-
-    def difference(self, value: float, low: float = np.nan, high: float = np.nan) -> str:
-        point = self.point(value, low, high)
-        limits = apa.interval(point.low, point.high, self.digits)
-        return f"{apa.number(point.value, self.digits, signed=True)} {limits}".strip()
-
-    def amount(self, value: float) -> str:
-        return (
-            apa.number(abs(value) * (100 if self.share else 1), self.digits)
-            + " points" * self.share
-        )
-
-
-def units(measure: Measure, scores: Sequence[Array], alpha: float) -> Units:
-    known = np.abs(np.concatenate([column[~np.isnan(column)] for column in scores]))
-    digits = 1 if measure.share else apa.digits_for(float(known.mean()) if len(known) else 1)
-    return Units(measure.share, digits, alpha)
+from realtask.analysis.report.cells import TEST_HEADER, reason, result_cells
+from realtask.analysis.report.units import Units, units
+from realtask.analysis.stats.results import Result
+from realtask.analysis.stats.tested import Tested
 
 
 def measure_of(study: Study, tested: Tested) -> Measure:
-    return study.measure(tested.plan.measure, tested.plan.groups[-1].task)
+    return study.measure(tested.plan.measure, tested.plan.task)
 
 
 def units_of(study: Study, tested: Tested) -> Units:
@@ -83,7 +25,11 @@ def units_of(study: Study, tested: Tested) -> Units:
 
 def label_of(study: Study, tested: Tested) -> str:
     label = measure_of(study, tested).label
-    return f"drop in {label} when the AI is wrong" if tested.plan.effect == BY_AI_CORRECT else label
+    return (
+        f"drop in {label} when the AI is wrong"
+        if tested.plan.factors[1:] == (AI_CORRECT,)
+        else label
+    )
 
 
 def measures(labels: Sequence[str], last: str = "and") -> str:
@@ -98,7 +44,9 @@ def measures(labels: Sequence[str], last: str = "and") -> str:
 
 def mark(result: Result, study: Study) -> str:
     """A dagger for a test that the study's plan left out of its declared families."""
-    return "†" * (bool(study.plan.families) and result.role != "confirmatory")
+    return "†" * (
+        bool(study.plan.families or study.plan.contrasts) and result.role != "confirmatory"
+    )
 
 
 def tests_table(
@@ -109,9 +57,12 @@ def tests_table(
     two = len(levels) == 2
     for one in tested:
         unit, result = units_of(study, one), one.result
-        drop = one.plan.effect == BY_AI_CORRECT
+        drop = len(one.plan.factors) > 1
         row = [apa.capital(label_of(study, one)) + mark(result, study), f"{result.n:,}"]
-        means = (unit.chosen(c) if one.is_choice else unit.mean(c, not drop) for c in one.columns)
+        means = (
+            unit.chosen(one.column(at)) if one.is_choice else unit.estimated(one.mean(at), not drop)
+            for at in levels
+        )
         row += map(unit.with_interval, means)
         if two:
             difference = (
@@ -173,15 +124,22 @@ def effect_name(effect: str) -> str:
     )
 
 
-def design_name(design: str) -> str:
-    """Quoted if it could be read as a number."""
-    return design if any(letter.isalpha() for letter in design) else f"“{design}”"
-
-
-def price_sentence(paid: Price) -> str:
-    ahead = apa.listed([design_name(design) for design in paid.behind])
+def effect_sentence(study: Study, tested: Tested) -> str:
+    """What one test shows, by the result that verdicts use."""
+    row, test = tested.general, tested.plan
+    label, unit = apa.capital(measure_of(study, tested).label), units_of(study, tested)
+    if not row.estimable:
+        return f"{label} by {effect_name(test.effect)} cannot be tested: {reason(row)}."
+    is_shown, p = row.p_adjusted < study.alpha, apa.p_is(row.p_adjusted)
+    if test.name or (len(test.factors) == 1 and len(test.levels) == 2):
+        size = unit.difference(row.estimate, row.ci_low, row.ci_high) + " points" * unit.share
+        return f"{label}, {effect_name(row.contrast)}: {size}, {p}."
+    if len(test.factors) == 1:
+        return (
+            f"{label} {'differs' if is_shown else 'is not shown to differ'} by {test.effect} ({p})."
+        )
+    others = apa.listed([effect_name(name) for name in test.factors if name != test.factor])
+    verb = "depends" if is_shown else "is not shown to depend"
     return (
-        f"On {paid.accuracy.overall.measure.label}, {design_name(paid.design)} leads when the AI "
-        f"is wrong but is significantly behind {ahead} when it is right"
-        + (", so that lead is a trade-off, not a win." if paid.cancels_win else ".")
+        f"The effect of {test.factor} on {label[:1].lower()}{label[1:]} {verb} on {others} ({p})."
     )

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from realtask.analysis.advice.findings import Findings
 from realtask.analysis.advice.sections import cells
 from realtask.analysis.advice.study import Study
-from realtask.analysis.planned import CHOICE
+from realtask.analysis.design.tests import CHOICE
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Block, Bullets, Section, Table
 from realtask.analysis.report.cells import reason
-from realtask.analysis.results import Result
+from realtask.analysis.stats.results import Result
 
 Paired = Sequence[tuple[Result, Result]]
 
@@ -25,7 +25,7 @@ class Checks:
 
     def rows(self) -> list[Result]:
         again = [row for _, row in (*self.ranks, *self.with_excluded)]
-        return [*again, *self.order, *self.models, *self.scales]
+        return [*again, *self.models, *self.scales]
 
 
 def checks_section(study: Study, checks: Checks) -> Section:
@@ -157,21 +157,21 @@ def _scales_table(study: Study, scales: Sequence[Result]) -> Table:
 def untested_section(findings: Findings, checks: Checks) -> Section:
     study, rows = findings.study, findings.study.rows
     lines = []
-    if empty := [arm.name for arm in study.designed if arm not in study.arms]:
+    if empty := [arm.name for arm in study.planned.arms if arm not in study.design.arms]:
         lines.append(f"Anything about {apa.listed(empty)}: nobody there can be analysed.")
-    compared = {
-        arm for c in study.comparisons if c.effect == "design" for g in c.groups for arm in g.arms
-    }
-    if any(comparison.effect == "arm" for comparison in study.comparisons):
+    design = study.design
+    if any(comparison.grid.names[0] == "arm" for comparison in design.comparisons):
         lines.append(
             "Design: not estimable, as no arm has two designs. The arms stand in for them."
         )
-    elif alone := sorted({arm.name for arm in study.arms} - compared):
+    elif alone := sorted(
+        {a.name for a in design.arms} - {a for c in design.comparisons for a in c.arms}
+    ):
         lines.append(
             f"Design in {apa.listed(alone)}: not estimable, as there are no two designs to compare "
             "there."
         )
-    if len({arm.name for arm in study.arms}) == 1:
+    if len({arm.name for arm in study.design.arms}) == 1:
         lines.append("Arm: not estimable, as there is only one.")
     by_reason: dict[str, list[str]] = {}
     for row in [*(one.result for one in findings.tested), *checks.models]:
@@ -186,12 +186,13 @@ def untested_section(findings: Findings, checks: Checks) -> Section:
         more = f"; and {len(names) - 6} more" if len(names) > 6 else ""
         lines.append(f"Not estimable, as {why}: {'; '.join(names[:6])}{more}.")
     tested = {one.plan.measure for one in findings.tested}
-    if idle := [study.measure(name).label for name in study.opinions if name not in tested]:
+    if idle := [study.measure(name).label for name in study.rated if name not in tested]:
         lines.append(f"Described only, as no two designs or arms share them: {apa.listed(idle)}.")
-    if once := [study.measure(name).label for name in study.asked_once if name in tested]:
+    roles = {name: design.ratings[name].counts_as for name in study.rated if name in design.ratings}
+    if described := [study.measure(n).label for n in tested if roles.get(n) == "description"]:
         lines.append(
-            f"Tested, but left out of the verdicts: {apa.listed(once)}. A rating counts as an "
-            "opinion of a design only if it is asked after a trial or a block."
+            f"Tested, but left out of the verdicts: {apa.listed(sorted(described))}. To count a "
+            'question as an opinion, set its role = "opinion".'
         )
     if idle := [name for name in rows.choices.measure.unique() if CHOICE + name not in tested]:
         lines.append(
@@ -199,7 +200,7 @@ def untested_section(findings: Findings, checks: Checks) -> Section:
         )
     if rows.numeric:
         lines.append("AI right against wrong, and logistic models: the answers are numbers.")
-    elif "accuracy_ai_wrong" not in study.performance:
+    elif "accuracy_ai_wrong" not in study.design.performance:
         lines.append("AI right against wrong: the data do not hold trials of both kinds.")
     if rows.trials.first_answer.isna().all():
         needs = "Weight of advice" if rows.numeric else "RAIR, RSR and switching"

@@ -5,36 +5,36 @@ from math import isfinite
 import pandas as pd
 
 from realtask.analysis.advice.individuals import TIE, TURNED, Individuals, Match
+from realtask.analysis.advice.sections.cells import label_of
 from realtask.analysis.advice.study import Study
 from realtask.analysis.report import apa
-from realtask.analysis.report.blocks import Block, Heading, Paragraph, Table
+from realtask.analysis.report.blocks import Block, Paragraph, Table
 from realtask.analysis.report.cells import result_cells
 
 
 def person_by_person(study: Study, found: Individuals) -> list[Block]:
     """Leads with the overall preference, if asked, against the hardest test of performance."""
-    last = [match for match in found.matches if match.performance is found.judged.telling[-1]]
+    last = [match for match in found.matches if match.performance is found.matches[-1].performance]
     lead = min(
         last,
-        key=lambda m: ("prefer" not in m.opinion.measure.label, not m.opinion.tested.is_choice),
+        key=lambda m: (m.opinion.plan.measure != "choice_preference", not m.opinion.is_choice),
     )
     return [
-        Heading("Person by person"),
         *_correlation(study, found, lead),
-        *_cross_table(lead),
-        _all_pairs(found),
+        *_cross_table(study, lead),
+        _all_pairs(study, found),
     ]
 
 
 def _correlation(study: Study, found: Individuals, match: Match) -> list[Paragraph]:
-    r, reliability = match.correlation, found.reliability[match.performance.tested.plan.measure]
+    r, reliability = match.correlation, found.reliability[match.performance.plan.measure]
     if not r.estimable:
         return []
-    within = len(found.judged.comparison.groups) == 1
+    within = len(found.matches[0].performance.plan.groups) == 1
     opening = "Taking each person's differences between designs" if within else "Within groups"
     text = (
-        f"{opening}, the correlation between {match.opinion.measure.label} and "
-        f"{match.performance.measure.label} is "
+        f"{opening}, the correlation between {label_of(study, match.opinion)} and "
+        f"{label_of(study, match.performance)} is "
         f"{apa.effect_size(r, f', {apa.confidence(study.alpha)} ')}."
     )
     text += f" {TURNED}" * (TURNED in r.note)
@@ -47,10 +47,10 @@ def _correlation(study: Study, found: Individuals, match: Match) -> list[Paragra
     return [Paragraph(text)]
 
 
-def _cross_table(match: Match) -> list[Table]:
+def _cross_table(study: Study, match: Match) -> list[Table]:
     if match.people.empty:
         return []
-    levels = [*match.opinion.tested.levels, TIE]
+    levels = [*match.opinion.levels, TIE]
     counts = pd.crosstab(match.people.preferred, match.people.better).reindex(
         columns=levels, fill_value=0
     )
@@ -65,23 +65,23 @@ def _cross_table(match: Match) -> list[Table]:
     header = ["People", *(f"Better with {name}" for name in levels[:-1]), "Tied"]
     caption = "The design that people preferred, by the design that they did better with."
     note = (
-        f"Preferred by {match.opinion.measure.label}; better on {match.performance.measure.label}. "
+        f"Preferred by {label_of(study, match.opinion)}; better on {label_of(study, match.performance)}. "
         "preferences.csv lists each person."
     )
     return [Table(caption, header, rows, note)]
 
 
-def _all_pairs(found: Individuals) -> Table:
-    within = len(found.judged.comparison.groups) == 1
+def _all_pairs(study: Study, found: Individuals) -> Table:
+    within = len(found.matches[0].performance.plan.groups) == 1
     rows = []
     for match in found.matches:
         people, r, did = match.people, match.correlation, match.performance
-        row = [apa.capital(match.opinion.measure.label), did.measure.label, f"{r.n:,}"]
+        row = [apa.capital(label_of(study, match.opinion)), label_of(study, did), f"{r.n:,}"]
         if within:
             tied = (people.preferred == TIE) | (people.better == TIE)
             same = people.preferred == people.better
             row += [f"{count.sum():,}" for count in (same & ~tied, ~same & ~tied, tied)]
-        reliability = apa.number(found.reliability[did.tested.plan.measure].estimate, zero=False)
+        reliability = apa.number(found.reliability[did.plan.measure].estimate, zero=False)
         tested = [apa.effect_size(r), apa.p_value(r.p_adjusted), reliability]
         rows.append(row + (tested if r.estimable else result_cells(r)))
     counts = ["Same", "Other", "Tied"] * within

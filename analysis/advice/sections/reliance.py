@@ -5,27 +5,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from realtask.analysis.advice import reliance
-from realtask.analysis.advice.of_trials import OF_TRIALS, reliance_measures
 from realtask.analysis.advice.reliance import Team
 from realtask.analysis.advice.sections import cells
 from realtask.analysis.advice.sections.comparing import means_table
 from realtask.analysis.advice.study import Study
-from realtask.analysis.compare.tested import Tested
-from realtask.analysis.planned import Group
+from realtask.analysis.design.cells import Cell
+from realtask.analysis.design.of_trials import OF_TRIALS, reliance_measures
 from realtask.analysis.report import apa, plots
 from realtask.analysis.report.blocks import Block, Figure, Heading, Section, Table
 from realtask.analysis.report.cells import TEST_HEADER, result_cells
-from realtask.analysis.results import Result
+from realtask.analysis.report.units import Units, units
+from realtask.analysis.stats.results import Result
+from realtask.analysis.stats.tested import Tested
 
 
 def reliance_section(
     study: Study, tested: Sequence[Tested], teams: Sequence[Team], changes: Sequence[Result]
 ) -> Section:
-    groups = [cell for arm in reliance.advised_arms(study) for cell in study.cells(arm)]
+    groups = [cell for arm in reliance.advised_arms(study) for cell in study.design.cells_of(arm)]
     defined = [
         f"{apa.capital(rule.measure.label)}: {rule.definition}."
         for name, rule in OF_TRIALS.items()
-        if rule.definition and any(not np.isnan(study.scores.of(g, name)).all() for g in groups)
+        if rule.definition and any(not np.isnan(study.scores.of(name, g)).all() for g in groups)
     ]
     note = " ".join([*defined, "Someone who met no such trial is missing, not zero."])
     blocks: list[Block] = [
@@ -47,16 +48,18 @@ def reliance_section(
 
 
 def _team_table(study: Study, teams: Sequence[Team]) -> Table:
-    name, rows = study.performance[0], []
+    name, rows = study.design.performance[0], []
     for team in teams:
-        scores, ai = (study.scores.of(team.group, prefix + name)[:, 0] for prefix in ("", "ai_"))
-        unit = cells.units(study.measure(name), [scores], study.alpha)
+        scores, ai = (study.scores.of(prefix + name, team.group) for prefix in ("", "ai_"))
+        unit = units(study.measure(name), [scores], study.alpha)
         leads = [
             unit.difference(row.estimate, row.ci_low, row.ci_high) if row else apa.NONE
             for row in (team.against_ai, team.against_people)
         ]
         means = [unit.level(unit.mean(column).value) for column in (scores, ai)]
-        rows.append([study.scope(team.group), *means, *leads, apa.capital(team.complementary)])
+        rows.append(
+            [study.design.name_of(team.group), *means, *leads, apa.capital(team.complementary)]
+        )
     sources = sorted(
         {t.against_people.effect.removeprefix("team vs ") for t in teams if t.against_people}
     )
@@ -79,19 +82,24 @@ def _team_table(study: Study, teams: Sequence[Team]) -> Table:
 
 
 def _traces(study: Study) -> list[Figure]:
-    by_measure: dict[str, list[Group]] = {}
+    by_measure: dict[str, list[Cell]] = {}
     for group, name in reliance.traced_ratings(study):
         by_measure.setdefault(name, []).append(group)
     figures = []
-    trials = study.scores.trials
+    trials = study.scores.trials(
+        study.design.cell(
+            "actual" if study.design.of_task("actual") else "proxy",
+            [arm.name for arm in study.design.arms],
+        )
+    )
     errors = np.setdiff1d(
         trials.position[trials.ai_right == 0], trials.position[trials.ai_right == 1]
     )
     for name, groups in by_measure.items():
         measure = study.measure(name)
-        unit = cells.Units(measure.share, 2, study.alpha)
+        unit = Units(measure.share, 2, study.alpha)
         series = {
-            study.scope(group): {
+            study.design.name_of(group): {
                 at: unit.point(mean.value, *mean.interval(study.alpha))
                 for at, mean in means.items()
             }
@@ -115,7 +123,7 @@ def _changes_table(study: Study, changes: Sequence[Result]) -> Table:
     rows = []
     for row in changes:
         measure = study.measure(row.measure)
-        unit = cells.Units(measure.share, 1 if measure.share else 2, study.alpha)
+        unit = Units(measure.share, 1 if measure.share else 2, study.alpha)
         change = unit.difference(row.estimate, row.ci_low, row.ci_high)
         rows.append(
             [apa.capital(measure.label), row.scope, f"{row.n:,}", change, *result_cells(row)]

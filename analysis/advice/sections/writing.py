@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from math import isfinite
 
-from realtask.analysis import estimates
 from realtask.analysis.advice.findings import Findings
 from realtask.analysis.advice.sections import cells
 from realtask.analysis.advice.study import Study
-from realtask.analysis.compare.bootstrap import RESAMPLES
-from realtask.analysis.compare.tested import Tested
-from realtask.analysis.outline import ArmOutline, Outline
+from realtask.analysis.design.outline import ArmOutline, Outline
+from realtask.analysis.design.planned import is_further
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Block, Bullets, Heading, Paragraph, Section
+from realtask.analysis.stats import estimates
+from realtask.analysis.stats.tested import Tested
 
 _ASSISTANCE = {
     "none": "without an AI",
@@ -33,7 +33,11 @@ def writing_section(findings: Findings) -> Section:
         Heading("Method"),
         *map(Paragraph, [_design(study), _analysis(findings)]),
     ]
-    sentences = [sentence(study, one) for one in findings.tested if one.result.estimable]
+    sentences = [
+        sentence(study, one)
+        for one in findings.tested
+        if one.result.estimable and not is_further(one.plan)
+    ]
     if sentences:
         label = ["All of these results come from simulated people."] * study.sample.simulated
         blocks += [Heading("Results"), *map(Paragraph, label), Bullets(sentences)]
@@ -51,11 +55,11 @@ def _design(study: Study) -> str:
         f" ({'; '.join(f'{n:,} {why}' for why, n in reasons.items())})." if len(reasons) else "."
     )
     if outline and len(outline.arms) > 1:
-        ratio = ":".join(str(arm.weight) for arm in study.designed)
-        names = apa.listed([arm.name for arm in study.designed])
+        ratio = ":".join(str(arm.weight) for arm in study.planned.arms)
+        names = apa.listed([arm.name for arm in study.planned.arms])
         text += f" They were assigned at random to the arms {names}, in the ratio {ratio}."
     alike: dict[str, list[ArmOutline]] = {}
-    for arm in study.designed:
+    for arm in study.planned.arms:
         alike.setdefault(_what_people_did(study, arm), []).append(arm)
     text += "".join(f" In {_arms(study, arms)}, people {did}" for did, arms in alike.items())
     return text + (
@@ -64,7 +68,7 @@ def _design(study: Study) -> str:
 
 
 def _arms(study: Study, arms: Sequence[ArmOutline]) -> str:
-    sizes = [f"(n = {study.scores.members(study.cells(arm)[0]).sum():,})" for arm in arms]
+    sizes = [f"(n = {study.scores.members(study.design.cells_of(arm)[0]).sum():,})" for arm in arms]
     if len(arms) == 1:
         return f"the {arms[0].name} arm {sizes[0]}"
     named = [f"{arm.name} {size}" for arm, size in zip(arms, sizes, strict=True)]
@@ -76,7 +80,7 @@ def _help_given(study: Study, arm: ArmOutline) -> str:
     if study.sample.tables.outline or arm.assistance == "none":
         return f" {_ASSISTANCE[arm.assistance]}{_TIMING[arm.timing]}"
     trials = study.rows.trials
-    members = study.scores.members(study.cells(arm)[0])[trials.person.to_numpy(int)]
+    members = study.scores.members(study.design.cells_of(arm)[0])[trials.person.to_numpy(int)]
     own = trials[members & (trials.task == arm.task)]
     if own.ai.isna().all():
         return ""
@@ -100,7 +104,7 @@ def _what_people_did(study: Study, arm: ArmOutline) -> str:
     if rated := [
         f"{study.measure(r.measure).label}" + f" ({r.low}–{r.high})" * bool(r.prompt)
         for r in arm.ratings
-        if r.measure in study.opinions
+        if r.measure in study.rated
     ]:
         text += f". They rated {apa.listed(rated)}"
     if arm.choices:
@@ -134,10 +138,9 @@ def _procedure(outline: Outline) -> str:
 
 def _analysis(findings: Findings) -> str:
     study = findings.study
-    used = {one.plan.test for one in findings.tested}
+    used = {one.plan.test for one in findings.tested if not is_further(one.plan)}
     several = {one.plan.test for one in findings.tested if len(one.levels) > 2}
-    opinion_gaps = any(gap.direct for judged in findings.judged for gap in judged.gaps)
-    equivalence = bool(findings.pairs) or opinion_gaps
+    equivalence = bool(findings.questions)
     families = {one.plan.family for one in findings.tested if one.plan.confirmatory}
     parts = {
         (
@@ -153,17 +156,13 @@ def _analysis(findings: Findings) -> str:
         "Final choices were tested by exact binomial tests.": "binomial" in used,
         "Final choices were tested by chi-squared tests of equal shares.": "chi_square" in used,
         (
-            "Following the question of Buçinca et al. (2020), the proxy and actual tasks were "
-            "compared by a direct test of their interaction with the designs, without assuming "
-            "equal variances."
-        ): bool(findings.pairs),
-        (
-            "Standardised advantages in ratings and in performance were compared with standard "
-            f"errors from {RESAMPLES:,} bootstrap resamples of people."
-        ): opinion_gaps,
-        (
-            "Agreement required two one-sided tests to place the gap within "
-            f"±{study.plan.equivalence_bound:g} standard deviations."
+            "Verdicts follow the question of Buçinca et al. (2020). They rest on contrasts of cell "
+            "means in which each order of the designs counts equally, with variances clustered by "
+            "person"
+            + " and by item (Cameron et al., 2011)"
+            * any(t.evidence.over_items for t in findings.tested)
+            + ". A difference counted as too small to matter if an equivalence test placed it "
+            f"within {study.plan.equivalence_bound:g} standard deviations."
         ): equivalence,
         (
             f"{'Other tests' if equivalence else 'Tests'} were two-sided at "
@@ -186,10 +185,13 @@ def sentence(study: Study, tested: Tested) -> str:
             f"The effect of {plan.effect.removeprefix('task x ')} on {label} {verb} between the "
             f"tasks, {evidence}."
         )
-    where = f"In the {plan.groups[0].task} task"
-    if sum(c.task == plan.groups[0].task for c in study.comparisons) > 1 and plan.effect != "arm":
+    if plan.name or len(set(plan.factors) - {"ai_correct"}) > 1:
+        verb = "was" if significant else "was not"
+        return f"For {label}, the effect {cells.effect_name(plan.effect)} {verb} significant, {evidence}."
+    where = f"In the {plan.task} task"
+    if sum(c.task == plan.task for c in study.design.comparisons) > 1 and plan.effect != "arm":
         where += f" ({plan.scope})"
-    means = {level: unit.mean(tested.column(level)).value for level in levels}
+    means = {level: unit.estimated(tested.mean(level)).value for level in levels}
     if tested.is_choice:
         shares = apa.listed([f"{unit.level(mean)} chose {level}" for level, mean in means.items()])
         return f"{where}, in the {label}, {shares} (n = {result.n:,}), {evidence}."

@@ -6,10 +6,10 @@ from realtask.analysis.crowd.comparisons import exact_share
 from realtask.analysis.crowd.data import CrowdData
 from realtask.analysis.crowd.ranking import rank
 from realtask.analysis.crowd.selection import BOTH, IMPORTANCE, perceived_learnability
+from realtask.analysis.design.sample import some
 from realtask.analysis.report import apa, plots
 from realtask.analysis.report.blocks import Block, Figure, Paragraph, Part, Section, Table, Verdict
-from realtask.analysis.results import Result
-from realtask.analysis.sample import some
+from realtask.analysis.stats.results import Result
 
 RESAMPLES = 1000
 MOST_DRAWN = 15

@@ -23,7 +23,7 @@ from realtask.analysis.report.blocks import (
     Table,
     Verdict,
 )
-from realtask.analysis.results import Result
+from realtask.analysis.stats.results import Result
 
 TITLE = "Learnability"
 TEST = "bootstrap of cross-validated random forests"

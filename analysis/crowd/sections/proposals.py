@@ -6,9 +6,9 @@ import pandas as pd
 
 from realtask.analysis.crowd.comparisons import exact_share, mann_whitney
 from realtask.analysis.crowd.data import CrowdData
-from realtask.analysis.estimates import mean
 from realtask.analysis.report import apa, plots
 from realtask.analysis.report.blocks import Block, Figure, Paragraph, Part, Plot, Section, Table
+from realtask.analysis.stats.estimates import mean
 
 SCOPE = "proposals"
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]

@@ -8,11 +8,11 @@ import pandas as pd
 from realtask.analysis.crowd.comparisons import chi_squared, fisher, mann_whitney
 from realtask.analysis.crowd.data import CrowdData
 from realtask.analysis.crowd.sections.proposals import topic_order
-from realtask.analysis.families import declared_families, exploratory
-from realtask.analysis.outline import AnalysisPlan
+from realtask.analysis.design.families import declared_families, exploratory
+from realtask.analysis.design.outline import AnalysisPlan
 from realtask.analysis.report import apa, plots
 from realtask.analysis.report.blocks import Block, Figure, Paragraph, Part, Section, Table, Verdict
-from realtask.analysis.results import Result, adjust
+from realtask.analysis.stats.results import Result, adjust
 
 Test = Callable[[str, str, str, pd.Series, pd.Series], Result]
 TITLES = {

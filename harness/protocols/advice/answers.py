@@ -6,7 +6,7 @@ from random import Random
 
 from pydantic import Field
 
-from realtask.analysis.outline import Strict
+from realtask.analysis.design.outline import Strict
 from realtask.harness.flow.questions import Option, Question
 
 

@@ -10,7 +10,7 @@ from pydantic import (
     model_validator,
 )
 
-from realtask.analysis.outline import Strict
+from realtask.analysis.design.outline import Strict
 from realtask.conditions.ai import errors_per_block
 from realtask.harness.flow.allocation import latin_square
 from realtask.harness.protocols.advice.answers import Choices, Number, Numbers

@@ -1,6 +1,6 @@
 """Describes the study's design to the analysis."""
 
-from realtask.analysis.outline import ArmOutline, Choice, Outline
+from realtask.analysis.design.outline import ArmOutline, Choice, Outline
 from realtask.harness.protocols.advice.config import AdviceConfig, Arm
 from realtask.harness.protocols.outline import outline_of
 from realtask.harness.study.asking import Forms, scores

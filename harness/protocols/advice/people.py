@@ -2,8 +2,8 @@
 
 from random import Random
 
-from realtask.analysis.outline import Outline
-from realtask.analysis.people import Person, play
+from realtask.analysis.design.outline import Outline
+from realtask.analysis.design.people import Person, play
 from realtask.harness.flow.questions import Question
 from realtask.harness.flow.screens import Plan, Screen
 from realtask.harness.flow.streams import stream

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from realtask.analysis.outline import Outline
+from realtask.analysis.design.outline import Outline
 from realtask.conditions.content import AnyBlock
 from realtask.harness.flow.allocation import Arm, Cell
 from realtask.harness.flow.records import Participant

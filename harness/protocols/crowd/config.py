@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from realtask.analysis.crowd.settings import Assess
-from realtask.analysis.outline import Strict
+from realtask.analysis.design.outline import Strict
 from realtask.harness.protocols.crowd.wording import Prompts
 from realtask.harness.study.config import Name, Page, StudyConfig
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, Self
 
-from realtask.analysis.outline import Outline
+from realtask.analysis.design.outline import Outline
 from realtask.harness.flow.allocation import Arm, Cell, next_cell
 from realtask.harness.flow.records import Mode, Participant
 from realtask.harness.flow.screens import Plan, Screen

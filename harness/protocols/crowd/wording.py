@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from realtask.analysis.outline import Strict
+from realtask.analysis.design.outline import Strict
 
 FivePoints = Annotated[list[str], Field(min_length=5, max_length=5)]
 

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from realtask.analysis.outline import Strict
+from realtask.analysis.design.outline import Strict
 from realtask.conditions.proxy_target.metrics import Metric
 from realtask.conditions.proxy_target.proxy import MOST_CRITERIA, Proxy, default_criterion
 from realtask.conditions.proxy_target.strategies import Strategy

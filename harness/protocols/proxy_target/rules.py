@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from realtask.analysis.outline import People
+from realtask.analysis.design.outline import People
 from realtask.conditions.proxy_target.scoring import Scorer
 from realtask.conditions.proxy_target.strategies import STRATEGIES
 from realtask.harness.protocols.proxy_target.config import (

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import ArmOutline, Outline
+from realtask.analysis.design.outline import ArmOutline, Outline
 from realtask.conditions.content import AnyBlock
 from realtask.conditions.proxy_target.scoring import Scorer
 from realtask.conditions.proxy_target.search import Event, Search

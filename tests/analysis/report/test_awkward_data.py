@@ -10,7 +10,7 @@ from pytest import approx
 
 from realtask.analysis import analyze
 from realtask.analysis.errors import InputError
-from realtask.analysis.outline import AnalysisPlan, Rating
+from realtask.analysis.design.outline import AnalysisPlan, Rating
 from realtask.analysis.tables import COLUMNS, Tables
 from support.advice_tables import NO_DESIGN, TWO, Arm, answers, made, row, words
 from support.outlines import arm, paper_outline, rating

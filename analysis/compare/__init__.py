@@ -1,1 +1,0 @@
-"""Compares designs on people's scores, for any protocol: tests, effects and the gaps between."""

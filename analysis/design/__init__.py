@@ -1,0 +1,1 @@
+"""What a study compares: its outline, people, factors, measures and planned tests."""

@@ -1,0 +1,186 @@
+"""The measures that are computed from trials. To add one, add an entry to `OF_TRIALS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from realtask.analysis.design import summaries
+from realtask.analysis.design.cells import Array
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What a report needs to know of a measure."""
+
+    label: str
+    share: bool = False  # Runs from 0 to 1, and is shown as a percentage.
+    higher_is_better: bool | None = True  # None if nobody has said.
+    ends: tuple[float, float] | None = None  # Of its scale, if it has any.
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.higher_is_better is False else 1
+
+
+def same(a: pd.Series, b: pd.Series) -> Array:
+    """1 where the two agree, 0 where they differ and NaN where either is missing."""
+    return np.where(a.notna() & b.notna(), a == b, np.nan)
+
+
+class Trials:
+    """The scored rows of trials.csv, with the comparisons that several measures share."""
+
+    def __init__(self, rows: pd.DataFrame, numeric: bool) -> None:
+        self.rows, self.numeric = rows, numeric
+        self.truth, self.ai = rows.truth, rows.ai
+        self.first, self.answer = rows.first_answer, rows.answer
+        self.actual = (rows.task == "actual").to_numpy()
+
+    def flag(self, column: str) -> Array:
+        if column not in self.rows:
+            return np.full(len(self.rows), np.nan)
+        return np.asarray(self.rows[column].to_numpy(float, na_value=np.nan))
+
+    @cached_property
+    def follows(self) -> Array:
+        return same(self.answer, self.ai)
+
+    @cached_property
+    def ai_right(self) -> Array:
+        return np.full(len(self.rows), np.nan) if self.numeric else same(self.ai, self.truth)
+
+    @cached_property
+    def first_right(self) -> Array:
+        return same(self.first, self.truth)
+
+    def values(self, name: str) -> Array:
+        """A measure on each trial, NaN where it does not apply."""
+        rule = OF_TRIALS.get(name)
+        if rule is None or rule.answers not in ("any", "numbers" if self.numeric else "options"):
+            return np.full(len(self.rows), np.nan)
+        return _only(self.actual | rule.in_proxy_task, rule.value(self))
+
+
+@dataclass(frozen=True)
+class OfTrials:
+    """A person's score is the mean of `value` over their trials, unless it has a `summary`."""
+
+    measure: Measure
+    value: Callable[[Trials], ArrayLike]
+    answers: Literal["options", "numbers", "any"] = "options"
+    in_proxy_task: bool = False
+    reliance: bool = False  # Listed and tested in the report's section on reliance.
+    definition: str = ""  # For the note under that section's table.
+    summary: Callable[[Array, Array, Array], Array] | None = None  # One of `summaries`.
+
+
+def _only(keep: Array, values: ArrayLike) -> Array:
+    return np.where(keep, values, np.nan)
+
+
+def _share(label: str, higher_is_better: bool = True) -> Measure:
+    return Measure(label, True, higher_is_better, (0, 1))
+
+
+def _cost(label: str) -> Measure:
+    return Measure(label, higher_is_better=False)
+
+
+OF_TRIALS = {
+    "accuracy": OfTrials(_share("accuracy"), lambda t: t.flag("correct"), in_proxy_task=True),
+    "first_accuracy": OfTrials(_share("accuracy before advice"), lambda t: t.first_right),
+    "ai_accuracy": OfTrials(_share("the AI's accuracy"), lambda t: t.ai_right),
+    "abs_error": OfTrials(
+        _cost("absolute error"),
+        lambda t: abs(t.answer - t.truth.where(t.actual, t.ai)),
+        answers="numbers",
+        in_proxy_task=True,
+    ),
+    "first_abs_error": OfTrials(
+        _cost("absolute error before advice"), lambda t: abs(t.first - t.truth), answers="numbers"
+    ),
+    "ai_abs_error": OfTrials(
+        _cost("the AI's absolute error"), lambda t: abs(t.ai - t.truth), answers="numbers"
+    ),
+    "agreement": OfTrials(
+        _share("agreement with the AI"), lambda t: t.follows, answers="any", reliance=True
+    ),
+    "over_reliance": OfTrials(
+        _share("over-reliance", higher_is_better=False),
+        lambda t: _only(t.ai_right == 0, t.follows),
+        reliance=True,
+        definition="following the AI when it is wrong",
+    ),
+    "under_reliance": OfTrials(
+        _share("under-reliance", higher_is_better=False),
+        lambda t: _only(t.ai_right == 1, 1 - t.follows),
+        reliance=True,
+        definition="rejecting it when it is right",
+    ),
+    "d_prime": OfTrials(
+        Measure("sensitivity (d′)"),
+        lambda t: _only(~np.isnan(t.ai_right), t.follows),
+        reliance=True,
+        definition="how much more readily right advice is followed than wrong advice",
+        summary=summaries.sensitivity,
+    ),
+    "criterion": OfTrials(
+        Measure("criterion (c)", higher_is_better=None),
+        lambda t: _only(~np.isnan(t.ai_right), t.follows),
+        reliance=True,
+        definition="how reluctantly any advice is followed",
+        summary=summaries.criterion,
+    ),
+    # RAIR and RSR follow Schemmer et al. (2023).
+    "rair": OfTrials(
+        _share("RAIR"),
+        lambda t: _only((t.first_right == 0) & (t.ai_right == 1), t.flag("correct")),
+        reliance=True,
+        definition="ending right after a wrong first answer and right advice",
+    ),
+    "rsr": OfTrials(
+        _share("RSR"),
+        lambda t: _only((t.first_right == 1) & (t.ai_right == 0), t.flag("correct")),
+        reliance=True,
+        definition="staying right against wrong advice",
+    ),
+    "switching": OfTrials(
+        _share("switching"),
+        lambda t: _only(same(t.first, t.ai) == 0, t.follows),
+        reliance=True,
+        definition="moving to the advice after a first answer that differed from it",
+    ),
+    # After Harvey and Fischer (1997).
+    "weight_of_advice": OfTrials(
+        Measure("weight of advice"),
+        lambda t: ((t.answer - t.first) / (t.ai - t.first).where(t.ai != t.first)).clip(0, 1),
+        answers="numbers",
+        reliance=True,
+        definition="the share of the way moved towards it, kept within 0 to 1",
+    ),
+    "deviation": OfTrials(
+        Measure("distance from the advice"),
+        lambda t: abs(t.answer - t.ai),
+        answers="numbers",
+        reliance=True,
+    ),
+    "advice_opened": OfTrials(
+        _share("advice opened"), lambda t: t.flag("advice_opened"), answers="any", reliance=True
+    ),
+    "seconds": OfTrials(
+        _cost("median seconds a trial"),
+        lambda t: t.rows.rt_ms / 1000,
+        answers="any",
+        in_proxy_task=True,
+        summary=summaries.median,
+    ),
+}
+
+
+def reliance_measures() -> tuple[str, ...]:
+    return tuple(name for name, rule in OF_TRIALS.items() if rule.reliance)

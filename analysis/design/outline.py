@@ -1,0 +1,150 @@
+"""A study's design as the analysis sees it. `export` saves it beside the tables as study.json."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Role = Literal["opinion", "covariate", "description"]
+MOST_LEVELS = 30  # Of arms, and of designs.
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Rating(Strict):
+    """A rating question or questionnaire scale. Yes/no ratings run from 0 to 1."""
+
+    measure: str
+    prompt: str
+    low: int
+    high: int
+    positions: list[int]  # The trials after which it is asked; empty if asked once.
+    higher_is_better: bool | None = True  # None if nobody has said.
+    items: list[str] = []  # For a scale score: the measures that it averages, already reversed.
+    role: Role | None = None  # None in outlines from before it could be set.
+
+    @property
+    def counts_as(self) -> Role:
+        return self.role or ("opinion" if self.positions else "description")
+
+
+class Choice(Strict):
+    """A final choice between designs."""
+
+    measure: str
+    prompt: str
+    higher_is_better: bool | None = True  # False if being chosen counts against a design.
+
+
+class ArmOutline(Strict):
+    name: str
+    weight: int
+    task: Literal["proxy", "actual"]
+    assistance: Literal["none", "advice", "explanation"]
+    orders: list[list[str]]  # Each counterbalancing cell's design for each block; [] if none.
+    timing: Literal["at_once", "on_demand", "after_wait", "decide_first"] = "at_once"
+    think_aloud: bool = False
+    ratings: list[Rating] = []
+    choices: list[Choice] = []
+
+    @property
+    def designs(self) -> tuple[str, ...]:
+        return tuple(sorted({design for order in self.orders for design in order}))
+
+    @property
+    def within(self) -> bool:
+        """Whether one person meets several designs."""
+        return any(len(set(order)) > 1 for order in self.orders)
+
+
+class People(Strict):
+    """A population to simulate: a `[people.NAME]` table of the study file."""
+
+    failed_checks: float = Field(0, ge=0, le=1, description="Share who fail an attention check.")
+    means: dict[str, dict[str, float | dict[str, float]]] = Field(
+        {},
+        description="By arm, then measure: one mean, or one for each design. A measure is "
+        "`accuracy`, `first_accuracy`, `rt_ms` or a rating, optionally ending in `_ai_right` or "
+        "`_ai_wrong`.",
+    )
+    sd: dict[str, dict[str, float]] = Field(
+        {}, description="By arm, then measure: the standard deviation of people's own means."
+    )
+    difference_sd: dict[str, dict[str, float]] = Field(
+        {},
+        description="By arm, then measure: the standard deviation of a person's difference "
+        "between two designs.",
+    )
+    choices: dict[str, dict[str, dict[str, float]]] = Field(
+        {}, description="By arm, then final choice: the share who choose each design."
+    )
+
+
+class Selector(Strict):
+    """Picks tests by the columns of results.csv. A column left out matches every test."""
+
+    measure: str
+    scope: str | None = None
+    effect: str | None = None
+
+
+class Contrast(Strict):
+    """A planned comparison of one factor's levels."""
+
+    measure: str
+    factor: str = "design"
+    weights: dict[str, float] = Field(description="By level. They sum to 0.")
+    scope: str | None = Field(None, description="Everywhere that it applies, if left out.")
+
+    @model_validator(mode="after")
+    def _compares(self) -> Self:
+        weights = self.weights.values()
+        if not all(weights) or not abs(sum(weights)) < 1e-6 < sum(map(abs, weights)):
+            raise ValueError("the weights must sum to 0. Leave out a level that has no weight")
+        return self
+
+
+class AnalysisPlan(Strict):
+    """The planned tests: the `[analysis]` table of the study file."""
+
+    alpha: float = Field(0.05, gt=0, lt=0.5, description="The error rate of each family of tests.")
+    equivalence_bound: float = Field(
+        0.3,
+        gt=0,
+        le=2,
+        description="An advantage is too small to matter if it is shown to be less than this many "
+        "standard deviations of people's scores.",
+    )
+    families: dict[str, list[Selector]] = Field(
+        {},
+        description="The confirmatory tests, by family for Holm's correction; all others are then "
+        "exploratory. If empty, every main test is confirmatory, in families made from the design.",
+    )
+    contrasts: dict[str, Contrast] = Field(
+        {}, description="Confirmatory comparisons, by name. Undeclared tests are then exploratory."
+    )
+    pre_test: str | None = Field(
+        None, description="The stage that came before any design. Change is measured from it."
+    )
+
+
+class Outline(Strict):
+    study: str
+    title: str
+    protocol: str = "advice"
+    hash: str
+    answer_type: Literal["binary", "categorical", "numeric"]
+    options: list[str]
+    items: int
+    blocks: int
+    trials_per_block: int
+    error_positions: list[int]  # Empty if errors fall at random positions.
+    errors_per_block: list[int]
+    simulated_ai: bool
+    arms: list[ArmOutline]
+    attention_checks: int
+    exclusion_rules: list[str]
+    target: int | None = None
+    people: dict[str, People] = {}
+    analysis: AnalysisPlan = AnalysisPlan()

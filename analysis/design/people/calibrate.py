@@ -1,0 +1,182 @@
+"""Sets the model's parameters so that the population has the stated means and spreads."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtr
+
+from realtask.analysis.design.outline import ArmOutline, Outline, People, Rating
+from realtask.analysis.design.people.model import (
+    ACCURACY,
+    BLOCK,
+    FIRST_ACCURACY,
+    NOISE,
+    PERSON,
+    RESPONSE_TIME,
+    ArmModel,
+    Floats,
+    draw_answers,
+    draw_traits,
+)
+from realtask.analysis.design.people.schedule import asked_on, designs_of, draw_trials, split_name
+from realtask.analysis.design.people.stated import (
+    NULL,
+    cell_means,
+    check_names,
+    choice_shares,
+    find_population,
+    measures_of,
+    require_known,
+)
+from realtask.analysis.errors import InputError
+
+# Latent SDs of person, block, item and noise, in widths of the scale (for times, in log units).
+# They give about the F values of Buçinca et al. (IUI 2020) at its means and sample sizes.
+ANSWER_SPREAD = (0.35, 0.0, 0.3, 0.73)
+TIME_SPREAD = (0.35, 0.1, -0.15, 0.4)
+YES_NO_SPREAD = (0.45, 0.2, 0.2, 0.85)
+RATING_SPREAD = (0.22, 0.125, 0.04, 0.125)
+# Leaning on an AI costs accuracy when it is wrong, and adds it when it is right.
+RELIANCE = (-0.535, 0.29)
+
+FITTING_PEOPLE = 8000
+
+
+def check_people(outline: Outline) -> None:
+    """Raises an InputError for the first mistake in any `[people.NAME]` table."""
+    for population in outline.people:
+        for arm in outline.arms:
+            build_model(outline, population, arm.name)
+
+
+def build_model(outline: Outline, population: str, arm_name: str) -> ArmModel:
+    people = find_population(outline, population)
+    check_names(outline, people, population)
+    arms = {arm.name: arm for arm in outline.arms}
+    require_known([arm_name], arms, "arm", "The simulation")
+    arm = arms[arm_name]
+    measures = measures_of(arm)
+    spread = np.array([usual_spread(name, rating) for name, rating in measures.items()])
+    spread = np.repeat(spread.T[:, :, None], 2, axis=2).astype(np.float32)
+    if population != NULL and arm.assistance != "none":
+        spread[BLOCK, ACCURACY] = RELIANCE if arm.task == "actual" else RELIANCE[1]
+    means = np.array([cell_means(outline, people, arm, name) for name in measures])
+    model = ArmModel(
+        measures=list(measures),
+        designs=designs_of(arm),
+        trials_per_block=outline.trials_per_block,
+        blocks=outline.blocks,
+        low=np.array([rating.low for rating in measures.values()], np.float32),
+        high=np.array([rating.high for rating in measures.values()], np.float32),
+        centre=np.zeros_like(means, np.float32),
+        spread=spread,
+        loadings=loadings(arm, measures),
+        scales={scale.measure: scale.items for scale in arm.ratings if scale.items},
+        choices={
+            choice.measure: (
+                choice_shares(people, arm, choice.measure),
+                1 if choice.higher_is_better else -1,
+            )
+            for choice in arm.choices
+            if designs_of(arm)
+        },
+        failed_checks=people.failed_checks,
+    )
+    model = centred(model, means, list(range(len(measures))))
+    return with_stated_spreads(outline, people, arm, model, means)
+
+
+def usual_spread(name: str, rating: Rating) -> Floats:
+    if name in ("accuracy", "first_accuracy", "rt_ms"):
+        return np.array(TIME_SPREAD if name == "rt_ms" else ANSWER_SPREAD)
+    width = rating.high - rating.low
+    return np.array([width * sd for sd in (YES_NO_SPREAD if width == 1 else RATING_SPREAD)])
+
+
+def loadings(arm: ArmOutline, measures: dict[str, Rating]) -> Floats:
+    """Ratings and reliance share a general liking; a scale's items share a factor besides."""
+    scales = [scale for scale in arm.ratings if scale.items]
+    liking = [0.7 if rating.higher_is_better else -0.7 for rating in measures.values()]
+    liking[: RESPONSE_TIME + 1] = [0.3, 0.3, 0]
+    shared = np.array([liking, *([0.6 * (name in s.items) for name in measures] for s in scales)])
+    own = np.diag(np.sqrt((1 - (shared**2).sum(axis=0)).clip(0)))
+    own[:, FIRST_ACCURACY] = own[:, ACCURACY]  # One skill lies behind both answers.
+    every = np.vstack([shared, own])
+    return np.asarray(every / np.linalg.norm(every, axis=0), np.float32)
+
+
+def centred(model: ArmModel, means: Floats, rows: list[int]) -> ArmModel:
+    """Moves the latent centres until the means after rounding and clipping are `means`."""
+    centre = model.centre.copy()
+    for row in rows:
+        sd = np.linalg.norm(model.spread[:, row], axis=0)
+        if row == RESPONSE_TIME:
+            centre[row] = np.log(means[row]) - sd**2 / 2
+            continue
+        low, width = float(model.low[row]), float(model.high[row] - model.low[row])
+        steps = min(int(width), 100)
+        thresholds = low + (np.arange(steps) + 0.5) * width / steps
+        for state in range(2):
+            grid = np.linspace(low - 5 * sd[state], low + width + 5 * sd[state], 600)
+            reached = low + width * ndtr((grid[:, None] - thresholds) / sd[state]).mean(axis=1)
+            centre[row, :, state] = np.interp(means[row, :, state], reached, grid)
+    return replace(model, centre=centre)
+
+
+def with_stated_spreads(
+    outline: Outline, people: People, arm: ArmOutline, model: ArmModel, means: Floats
+) -> ArmModel:
+    """Fits `sd` and `difference_sd`. One for right or wrong trials goes before the overall one."""
+    between, within = people.sd.get(arm.name, {}), people.difference_sd.get(arm.name, {})
+    if within and len(set(arm.orders[0] if arm.orders else [])) < 2:
+        raise InputError(f"Nobody in arm {arm.name!r} meets two designs. Remove its difference_sd.")
+    known = [*model.measures, *model.scales]
+    fitted: set[tuple[str, int]] = set()
+    for name in sorted(between | within, key=lambda name: len(split_name(name, known)[1])):
+        measure, states = split_name(name, known)
+        free = [state for state in states if (measure, state) not in fitted]
+        fitted |= {(measure, state) for state in states}
+        if arm.assistance == "none":
+            free = [0, 1]
+        wanted = np.array([between.get(name, np.nan), within.get(name, np.nan)])
+        rows = [model.measures.index(item) for item in model.scales.get(measure, [measure])]
+        start, stretch = model, np.zeros(2)
+        # Each spread mostly answers to its own stretch, so a few corrections reach both. One that
+        # the scale or the number of trials rules out is approached as far as the bounds allow.
+        for _ in range(14):
+            miss = np.nan_to_num(np.log(wanted / spreads(outline, arm, model, name, rows)))
+            if np.abs(miss).max() < 0.005:
+                break
+            stretch = (stretch + 1.3 * miss.clip(-1, 1)).clip(-2.5, 1.5)
+            model = centred(stretched(start, rows, free, stretch), means, rows)
+    return model
+
+
+def stretched(model: ArmModel, rows: list[int], states: list[int], logs: Floats) -> ArmModel:
+    between, within = np.exp(logs)
+    factors = np.ones(4, np.float32)
+    factors[[PERSON, BLOCK, NOISE]] = between, within, min(within, 1) ** 0.5
+    spread = model.spread.copy()
+    spread[np.ix_(range(4), rows, states)] *= factors[:, None, None]
+    return replace(model, spread=spread)
+
+
+def spreads(
+    outline: Outline, arm: ArmOutline, model: ArmModel, name: str, rows: list[int]
+) -> Floats:
+    """The SD of people's means, and of their differences between the first two designs."""
+    rng = np.random.default_rng(0)  # The same people at each step of the fit.
+    measure, states = split_name(name, [*model.measures, *model.scales])
+    asked = asked_on(outline, arm, measure)
+    trials = draw_trials(rng, outline, arm, 1, FITTING_PEOPLE)
+    trial = np.tile(asked, len(rows))
+    traits = draw_traits(rng, model, FITTING_PEOPLE)
+    answers = draw_answers(rng, model, traits, trials, np.repeat(rows, len(asked)), trial)
+    counted, design = np.isin(trials.ai_right[:, trial], states), trials.design[:, trial]
+    with np.errstate(invalid="ignore"):
+        overall, first, second = (
+            (answers * among).sum(axis=1) / among.sum(axis=1)
+            for among in (counted, counted & (design == 0), counted & (design == 1))
+        )
+    scores = [score[~np.isnan(score)] for score in (overall, first - second)]
+    return np.array([max(score.std(), 1e-9) if score.size else np.nan for score in scores])

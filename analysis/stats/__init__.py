@@ -1,0 +1,1 @@
+"""Tests and estimates. Those that `power` needs run on one study or on a batch."""

@@ -1,0 +1,1 @@
+"""Would someone who judged designs by the proxy task, or by opinion, have chosen wrongly?"""
