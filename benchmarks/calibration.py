@@ -11,13 +11,13 @@ from collections.abc import Iterator
 import numpy as np
 from simulated import Population
 
-from realtask.analysis.stats import estimates
 from realtask.analysis.advice.findings import Findings, find
 from realtask.analysis.advice.study import prepare
 from realtask.analysis.compare.discrepancy import AGREE, DIFFER, REVERSE, Gap, overall
-from realtask.analysis.options import Options
 from realtask.analysis.design.outline import People
 from realtask.analysis.design.sample import take_sample
+from realtask.analysis.options import Options
+from realtask.analysis.stats import estimates
 from realtask.harness.study.load import load_study
 
 ALPHA = 0.05

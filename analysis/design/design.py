@@ -207,6 +207,8 @@ class Design:
     def grid_for(self, comparison: Comparison, measure: str) -> Grid:
         """Without the factors that a measure was not taken apart for, as one final rating is not."""
         grid = comparison.grid
+        if grid.names == (DESIGN,):
+            return grid  # Its opinions are only those that tell designs apart.
         for factor in (factor for factor in grid.factors if factor.within):
             alone = Grid.of(grid.cells[0].people, factor)
             if measure in comparison.opinion and not self.is_filled(measure, alone.cells[0]):

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from realtask.analysis.design.cells import Array
 from realtask.analysis.design.outline import Outline, Rating
 from realtask.analysis.design.sample import Sample
 from realtask.analysis.errors import InputError
 from realtask.analysis.proxy_target.relevance import MEASURES, Standard
 from realtask.analysis.reader import numbers
-from realtask.analysis.design.cells import Array
 from realtask.analysis.stats.estimates import complete
 
 RATED = "rating_"  # Keeps a question apart from a measure of the same name.

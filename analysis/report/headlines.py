@@ -157,7 +157,7 @@ def _lead(lead: Lead, a: int, b: int, levels: Sequence[str], where: bool = False
     if limits := apa.interval(low, high, unit.digits):
         found_p = apa.p_is(lead.p[a, b])
         if not lead.p[a, b] < lead.alpha:
-            found_p = "not significant" + " after correction" * (low > 0)
+            found_p = "not significant" + " after correction" * bool(low > 0)
         evidence = f" ({apa.confidence(lead.alpha)} {limits}, {found_p})"
     if value == 0:
         return f"{about}, {ahead} and {behind} are level{evidence}."

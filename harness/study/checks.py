@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Protocol, runtime_checkable
 
-from realtask.analysis.errors import InputError
 from realtask.analysis.design.outline import MOST_LEVELS, ArmOutline, Outline, Strict
+from realtask.analysis.errors import InputError
 from realtask.conditions.content import AnyBlock
 from realtask.harness.study.config import Page, StudyConfig
 from realtask.harness.study.placeholders import filler_in_consent

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from realtask.analysis.errors import InputError
 from realtask.analysis.design.outline import Choice, People
 from realtask.analysis.design.people import build_model, check_people, play
 from realtask.analysis.design.people.schedule import deal
+from realtask.analysis.errors import InputError
 from realtask.analysis.power.studies import simulate_arm
 from support.outlines import arm, pair, paper_outline, rating
 

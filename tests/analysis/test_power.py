@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 from scipy import stats
 
-from realtask.analysis.errors import InputError
 from realtask.analysis.design.outline import People
 from realtask.analysis.design.people import play
+from realtask.analysis.errors import InputError
 from realtask.analysis.power import power_at, power_curve, samples_needed
 from realtask.analysis.power.pilot import with_pilot
 from realtask.analysis.power.studies import arm_sizes

@@ -7,9 +7,9 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from realtask.analysis import analyze
-from realtask.analysis.errors import InputError
 from realtask.analysis.design.outline import AnalysisPlan
 from realtask.analysis.design.planned import planned_tests
+from realtask.analysis.errors import InputError
 from realtask.analysis.preregistration import (
     departures,
     document,

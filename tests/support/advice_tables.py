@@ -7,6 +7,7 @@ from random import Random
 import pandas as pd
 
 from realtask.analysis.report.blocks import Table
+from realtask.analysis.stats.tested import CLUSTERED, EQUIVALENCE
 from realtask.analysis.tables import Tables
 
 TWO = (("a", "b"), ("b", "a"))
@@ -66,16 +67,20 @@ def made(*arms, seed=1, study="made", items=False):
     return Tables(**{name: pd.DataFrame(found) for name, found in rows.items()})
 
 
-def row(report, **wanted):
-    """The one result with these values."""
+def row(report, general=False, **wanted):
+    """The one result with these values: for these items or, if `general`, as verdicts use it."""
     results = report.results
+    if "test" not in wanted:
+        results = results[(results.test == CLUSTERED) == general]
+        results = results[results.test != EQUIVALENCE]
     found = results[(results[list(wanted)] == pd.Series(wanted)).all(axis=1)]
     assert len(found) == 1, found.to_string()
     return found.iloc[0]
 
 
 def answers(report, part=0):
-    return [verdict.answer for verdict in report.parts[part].verdicts]
+    """To the questions `proxy`, `opinion_by_task` and `opinion`."""
+    return list(report.parts[part].frames["headlines"].answer)
 
 
 def words(report):
@@ -87,6 +92,6 @@ def words(report):
             if isinstance(block, Table):
                 texts += [block.caption, *map(" | ".join, [block.header, *block.rows]), block.note]
             else:
-                texts += getattr(block, "items", [])
+                texts += [*getattr(block, "items", []), *getattr(block, "caveats", [])]
                 texts += [value for value in vars(block).values() if isinstance(value, str)]
     return "\n".join(texts)

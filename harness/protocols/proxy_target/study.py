@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from realtask.analysis.errors import InputError
 from realtask.analysis.design.outline import ArmOutline, Outline
+from realtask.analysis.errors import InputError
 from realtask.conditions.content import AnyBlock
 from realtask.conditions.proxy_target.scoring import Scorer
 from realtask.conditions.proxy_target.search import Event, Search

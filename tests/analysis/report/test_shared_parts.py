@@ -7,11 +7,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from realtask.analysis import analyze
-from realtask.analysis.advice.of_trials import OF_TRIALS, OfTrials
-from realtask.analysis.compare.measure import Measure
 from realtask.analysis.crowd.settings import Assess, Settings
-from realtask.analysis.errors import InputError
+from realtask.analysis.design.of_trials import OF_TRIALS, Measure, OfTrials
 from realtask.analysis.design.outline import AnalysisPlan, Selector
+from realtask.analysis.errors import InputError
 from realtask.analysis.report import plots
 from realtask.analysis.tables import Tables
 from support.advice_tables import Arm, made, row
