@@ -1,158 +1,124 @@
-"""How often the report is wrong, over simulated nutrition studies whose truth is known.
-
-Every study goes from trial-level tables through the analysis that `realtask analyze` runs.
-"""
+"""How often each headline is wrong, over simulated studies whose truth is known."""
 
 import argparse
 import json
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
 
-import numpy as np
-from simulated import Population
+from planted import Drawn, Truth
 
-from realtask.analysis.advice.findings import Findings, find
-from realtask.analysis.advice.study import prepare
-from realtask.analysis.compare.discrepancy import AGREE, DIFFER, REVERSE, Gap, overall
-from realtask.analysis.design.outline import People
+from realtask.analysis.advice.findings import find
+from realtask.analysis.advice.study import Study, prepare
 from realtask.analysis.design.sample import take_sample
 from realtask.analysis.options import Options
-from realtask.analysis.stats import estimates
-from realtask.harness.study.load import load_study
+from realtask.analysis.stats.evidence import gather
+from realtask.analysis.verdicts import answers
+from realtask.analysis.verdicts.answers import beats, counting, decide, own_alpha
+from realtask.analysis.verdicts.leads import Reader
+from realtask.analysis.verdicts.questions import BY_TASK, OPINION, PROXY, QUESTIONS, questions_of
 
-ALPHA = 0.05
+NO_ANSWER = (answers.CANNOT_TELL, answers.CONFOUNDED)
+INTERACTION, WINNER = "interaction", "winner"
+FOUR = {"designs": 4, "people": 152}
 
-# The hardest case for "reverse": one side of each verdict has a large effect, the other none.
-ONE_SIDED = People(
-    means={
-        "proxy": {"accuracy": {"inductive": 0.72, "deductive": 0.6}},
-        "actual": {"trust": {"inductive": 3.2, "deductive": 3.8}},
-    },
-    choices={"actual": {"preference": {"inductive": 0.25, "deductive": 0.75}}},
-)
+ROWS = {
+    f"No effect: {items} items, {designs} designs, SD {sd}": Truth(152, items, designs, sd)
+    for items, designs, sd in product((8, 24), (2, 4), (0, 0.5, 1))
+} | {
+    "No effect: 32 people a task": Truth(32),
+    "No effect: designs between people": Truth(within=False),
+    "No effect: the AI errs on 6 fixed items of 24": Truth(fixed_errors=True),
+    "No effect: the AI errs on 2 fixed items of 8": Truth(items=8, fixed_errors=True),
+    "Practice; 60% of one order quit": Truth(practice=1, quitting=0.6),
+    "The same, 4 designs": Truth(practice=1, quitting=0.6, **FOUR),
+    "Between people; 40% of one design quit": Truth(within=False, quitting=0.4),
+    "One design is better and liked": Truth(proxy=0.6, actual=0.6, liking=0.6),
+    "The same, 4 designs ": Truth(proxy=0.6, actual=0.6, liking=0.6, **FOUR),
+    "Better in the proxy task and liked, but no better in use": Truth(proxy=0.6, liking=0.6),
+    "Better in the proxy task and liked, but worse in use": Truth(proxy=0.6, actual=-0.6, liking=0.6),
+    "A second factor, no interaction": Truth(152, interaction=0),
+    "A second factor, an interaction of 1": Truth(152, interaction=1),
+}
 
-Events = Iterator[tuple[str, str, float]]  # What is counted, for which test, and what happened.
 
+def true_answers(truth: Truth) -> dict[str, tuple[str, ...]]:
+    """For each question, the answers that are not false. The first is the fullest."""
 
-def analysed(
-    population: Population, people: int, seed: int, bound: float | None = None
-) -> Findings:
-    sample = take_sample("nutrition", population.tables(people, seed))
-    return find(prepare(sample, Options(equivalence_bound=bound)))
+    def answer(judged: float, true: float) -> tuple[str, ...]:
+        if judged * true < 0:
+            return answers.REVERSED, answers.UNSUPPORTED
+        if judged and true:
+            return (answers.SAME_WINNER,)
+        return (answers.UNSUPPORTED if judged else answers.MISSED if true else answers.AGREE,)
 
-
-def questions(findings: Findings) -> dict[str, list[Gap]]:
-    (pair,) = findings.pairs
     return {
-        "proxy task": pair.performance,
-        "opinion by task": pair.opinion,
-        "opinion": pair.actual.gaps,
+        PROXY: answer(truth.proxy or truth.liking, truth.actual),
+        BY_TASK: answer(truth.liking, truth.liking),
+        OPINION: answer(truth.liking, truth.actual),
+        WINNER: ("some" if truth.actual else answers.AGREE,),
+        INTERACTION: ("some" if truth.interaction else answers.AGREE,),
     }
 
 
-def name(row) -> str:
-    return f"{row.scope}, {row.measure}, {row.effect}"
+def study_of(drawn: Drawn) -> Study:
+    return prepare(take_sample("simulated", drawn.tables()), Options())
 
 
-def under_null(findings: Findings) -> Events:
-    families = defaultdict(list)
-    for one in findings.tested:
-        yield "planned test fires", name(one.result), one.result.p < ALPHA
-        families[one.plan.family].append(one.result.p_adjusted < ALPHA)
-    for family, fired in families.items():
-        yield "any test of a family fires", family, any(fired)
-    for question, gaps in questions(findings).items():
-        yield "verdict is reverse", question, overall(gaps) == REVERSE
-        yield "verdict is reverse or differ", question, overall(gaps) in (REVERSE, DIFFER)
+def readings(truth: Truth, studies: int) -> Iterator[tuple[Reader, list[tuple[str, str]]]]:
+    """Each study's evidence and headlines.
+
+    Where the loss of people changes them, that takes the whole analysis of its tables. Otherwise
+    the design is worked out once, and the tests and rules run straight on the drawn scores.
+    """
+    first = study_of(Drawn(truth, 0))
+    questions = questions_of(first.design)
+    keys, tests = {key for question in questions for key in question.keys}, first.tests()
+    families = {test.family for test in tests if test.key in keys}
+    tests = [test for test in tests if test.family in families]
+    for drawn in (Drawn(truth, seed) for seed in range(studies)):
+        if truth.quitting and not truth.within:
+            found = find(study_of(drawn))
+            yield found.steady, [(h.question.name, h.answer) for h in found.headlines]
+        else:
+            reader = Reader(gather(drawn, tests), first.measure, first.plan)
+            yield reader, [(q.name, str(decide(q, reader).answer)) for q in questions if q.factor == "design"]
 
 
-def trust_gap(findings: Findings) -> Gap:
-    return next(g for g in findings.pairs[0].opinion if g.first.tested.plan.measure == "trust")
-
-
-def one_sided(findings: Findings) -> Events:
-    for question, gaps in questions(findings).items():
-        yield "verdict is reverse", question, overall(gaps) == REVERSE
-    gap = trust_gap(findings)
-    yield "equivalence test fires at the bound", "trust", gap.equivalence.p < ALPHA
-    yield "verdict is agree at the bound", "trust", gap.verdict == AGREE
-
-
-def planted(findings: Findings, truth: Findings) -> Events:
-    for row, true in zip(findings.rows(), truth.rows(), strict=True):
-        if np.isfinite(row.ci_low) and "TOST" not in row.test:
-            kind = "bootstrap interval" if "bootstrap" in row.test else "interval"
-            yield f"{kind} covers", name(row), row.ci_low <= true.estimate <= row.ci_high
-            width = (row.ci_high - row.ci_low) / (2 * 1.96)
-            yield "bias in standard errors", name(row), (row.estimate - true.estimate) / width
-        if np.isfinite(row.effect_size_low) and row.effect_size_type in ("d", "d_z"):
-            covered = row.effect_size_low <= true.effect_size <= row.effect_size_high
-            yield "effect size's interval covers", name(row), covered
-    for judged, true_judged in zip(findings.judged, truth.judged, strict=True):
-        for effect, true_effect in zip(
-            judged.telling + judged.opinion, true_judged.telling + true_judged.opinion, strict=True
-        ):
-            if not effect.tested.is_choice:
-                low, high = effect.standing("inductive").interval(ALPHA)
-                covered = low <= true_effect.standing("inductive").value <= high
-                yield "standing's interval covers", name(effect.tested.result), covered
-    for question, gaps in questions(findings).items():
-        yield "verdict finds the planted gap", question, overall(gaps) in (REVERSE, DIFFER)
-
-
-def calibrate(
-    studies: int, large: int, scenarios: list[str]
-) -> dict[str, dict[str, dict[str, float]]]:
-    """Rates by scenario, then by what is counted, then by test. `large` people give the truth."""
-    outline = load_study("nutrition").outline()
-    outline = outline.model_copy(update={"people": outline.people | {"one-sided": ONE_SIDED}})
-    null, lopsided, paper = (Population(outline, name) for name in ("null", "one-sided", "paper"))
-
-    def events(scenario: str) -> Iterator[Events]:
-        if scenario.startswith("null"):
-            people = 300 if scenario == "null" else 64
-            return (under_null(analysed(null, people, seed)) for seed in range(studies))
-        if scenario == "one-sided":
-            gap = trust_gap(analysed(lopsided, large, studies))
-            sd = estimates.spread(gap.first.tested.columns + gap.second.tested.columns)
-            bound = abs(gap.direct.estimate) / sd
-            return (one_sided(analysed(lopsided, 300, seed, bound)) for seed in range(studies))
-        truth = analysed(paper, large, studies)
-        return (planted(analysed(paper, 300, seed), truth) for seed in range(studies))
-
-    rates = {}
-    for scenario in scenarios:
-        seen = defaultdict(lambda: defaultdict(list))
-        for what, test, value in (event for study in events(scenario) for event in study):
-            seen[what][test].append(value)
-        rates[scenario] = {
-            what: {test: float(np.mean(values)) for test, values in tests.items()}
-            for what, tests in seen.items()
+def rates(truth: Truth, studies: int) -> dict[str, dict[str, float]]:
+    """For each question, how often the answer was false, and how often it was the full truth."""
+    design, seen = study_of(Drawn(truth, 0)).design, Counter[tuple[str, str]]()
+    opinion = next(question for question in questions_of(design) if question.name == OPINION)
+    for reader, headlines in readings(truth, studies):
+        leads, alpha = reader.side(opinion.true, opinion.levels), reader.plan.alpha
+        has_winner = beats(counting(leads), own_alpha(leads, alpha)).any()
+        seen.update([*headlines, (WINNER, "some" if has_winner else answers.CANNOT_TELL)])
+        for (measure, effect, cells), found in reader.evidence.items():
+            if (measure, effect, found.test.task) == ("accuracy", "design x group", "actual"):
+                seen[INTERACTION, "some" if found.whole.p < alpha else answers.CANNOT_TELL] += 1
+    return {
+        question: {
+            "false": sum(n for (q, a), n in seen.items() if q == question and a not in true + NO_ANSWER) / studies,
+            "found": seen[question, true[0]] / studies,
         }
-    return rates
+        for question, true in true_answers(truth).items()
+        if any(q == question for q, _ in seen)
+    }
 
 
 def main() -> None:
-    every = ["null", "null-small", "one-sided", "paper"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000)
-    parser.add_argument("--large", type=int, default=100_000, help="People who give the truth.")
-    parser.add_argument("--scenario", action="append", choices=every)
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--row", default="", help="only the rows whose name holds this")
+    parser.add_argument("--workers", type=int, default=2)
     given = parser.parse_args()
-    rates = calibrate(given.studies, given.large, given.scenario or every)
-    if given.json:
-        print(json.dumps({"studies": given.studies, "simulated": True, "rates": rates}, indent=2))
-        return
-    error = (ALPHA * (1 - ALPHA) / given.studies) ** 0.5
-    print(
-        f"{given.studies:,} simulated studies each. A rate of .05 has standard error {error:.4f}."
-    )
-    for scenario, counted in rates.items():
-        for what, tests in counted.items():
-            values = list(tests.values())
-            spread = f"{min(values):.4f} to {max(values):.4f}, mean {np.mean(values):.4f}"
-            print(f"{scenario:11}{what:38}{len(values):3} tests: {spread}")
+    rows = {name: truth for name, truth in ROWS.items() if given.row in name}
+    with ProcessPoolExecutor(given.workers) as pool:
+        found = pool.map(partial(rates, studies=given.studies), rows.values())
+        for name, row in zip(rows, found, strict=True):
+            print(json.dumps({"simulated": name, "studies": given.studies, **row}), flush=True)
 
 
 if __name__ == "__main__":

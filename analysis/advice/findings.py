@@ -43,6 +43,11 @@ class Findings:
         evidence = {key: one.evidence for key, one in self.by_key.items()}
         return Reader(evidence, self.study.measure, self.study.plan)
 
+    @property
+    def steady(self) -> Reader:
+        """Reads only the leads that would survive the worst that any loss of people could do."""
+        return replace(self.reader, slack=self.threats.slack)
+
     @cached_property
     def questions(self) -> list[Question]:
         return questions_of(self.study.design)
