@@ -1,14 +1,12 @@
 """How often each headline is wrong, over simulated studies whose truth is known."""
 
-import argparse
-import json
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
 
-from planted import Drawn, Truth
+from support.planted import Drawn, Truth
 
 from realtask.analysis.advice.findings import find
 from realtask.analysis.advice.study import Study, prepare
@@ -20,6 +18,7 @@ from realtask.analysis.verdicts.answers import beats, counting, decide, own_alph
 from realtask.analysis.verdicts.leads import Reader
 from realtask.analysis.verdicts.questions import BY_TASK, OPINION, PROXY, QUESTIONS, questions_of
 
+STUDIES = 2000
 NO_ANSWER = (answers.CANNOT_TELL, answers.CONFOUNDED)
 INTERACTION, WINNER = "interaction", "winner"
 FOUR = {"designs": 4, "people": 152}
@@ -33,12 +32,14 @@ ROWS = {
     "No effect: the AI errs on 6 fixed items of 24": Truth(fixed_errors=True),
     "No effect: the AI errs on 2 fixed items of 8": Truth(items=8, fixed_errors=True),
     "Practice; 60% of one order quit": Truth(practice=1, quitting=0.6),
-    "The same, 4 designs": Truth(practice=1, quitting=0.6, **FOUR),
+    "Practice; 60% of one order quit; 4 designs": Truth(practice=1, quitting=0.6, **FOUR),
     "Between people; 40% of one design quit": Truth(within=False, quitting=0.4),
     "One design is better and liked": Truth(proxy=0.6, actual=0.6, liking=0.6),
-    "The same, 4 designs ": Truth(proxy=0.6, actual=0.6, liking=0.6, **FOUR),
+    "One design is better and liked; 4 designs": Truth(proxy=0.6, actual=0.6, liking=0.6, **FOUR),
     "Better in the proxy task and liked, but no better in use": Truth(proxy=0.6, liking=0.6),
-    "Better in the proxy task and liked, but worse in use": Truth(proxy=0.6, actual=-0.6, liking=0.6),
+    "Better in the proxy task and liked, but worse in use": Truth(
+        proxy=0.6, actual=-0.6, liking=0.6
+    ),
     "A second factor, no interaction": Truth(152, interaction=0),
     "A second factor, an interaction of 1": Truth(152, interaction=1),
 }
@@ -84,7 +85,14 @@ def readings(truth: Truth, studies: int) -> Iterator[tuple[Reader, list[tuple[st
             yield found.steady, [(h.question.name, h.answer) for h in found.headlines]
         else:
             reader = Reader(gather(drawn, tests), first.measure, first.plan)
-            yield reader, [(q.name, str(decide(q, reader).answer)) for q in questions if q.factor == "design"]
+            yield (
+                reader,
+                [
+                    (q.name, str(decide(q, reader).answer))
+                    for q in questions
+                    if q.factor == "design"
+                ],
+            )
 
 
 def rates(truth: Truth, studies: int) -> dict[str, dict[str, float]]:
@@ -100,7 +108,10 @@ def rates(truth: Truth, studies: int) -> dict[str, dict[str, float]]:
                 seen[INTERACTION, "some" if found.whole.p < alpha else answers.CANNOT_TELL] += 1
     return {
         question: {
-            "false": sum(n for (q, a), n in seen.items() if q == question and a not in true + NO_ANSWER) / studies,
+            "false": sum(
+                n for (q, a), n in seen.items() if q == question and a not in true + NO_ANSWER
+            )
+            / studies,
             "found": seen[question, true[0]] / studies,
         }
         for question, true in true_answers(truth).items()
@@ -108,18 +119,7 @@ def rates(truth: Truth, studies: int) -> dict[str, dict[str, float]]:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000)
-    parser.add_argument("--row", default="", help="only the rows whose name holds this")
-    parser.add_argument("--workers", type=int, default=2)
-    given = parser.parse_args()
-    rows = {name: truth for name, truth in ROWS.items() if given.row in name}
-    with ProcessPoolExecutor(given.workers) as pool:
-        found = pool.map(partial(rates, studies=given.studies), rows.values())
-        for name, row in zip(rows, found, strict=True):
-            print(json.dumps({"simulated": name, "studies": given.studies, **row}), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def measure() -> dict:
+    with ProcessPoolExecutor() as pool:
+        found = pool.map(partial(rates, studies=STUDIES), ROWS.values())
+        return {"simulated": True, "studies": STUDIES, "rows": dict(zip(ROWS, found, strict=True))}

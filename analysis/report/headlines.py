@@ -128,8 +128,10 @@ def _labels(leads: Sequence[Lead]) -> str:
 
 def _basis(deciding: Sequence[Lead], is_planned: bool, true: Sequence[Lead]) -> str:
     role = "Confirmatory" if is_planned else "Exploratory: these tests were not planned"
+    itemless = [lead for lead in deciding if not lead.evidence.over_items]
     if all(lead.evidence.over_items for lead in true):
         reach = "It holds over people and items"
+        reach += f" ({_labels(itemless)}: over people only)" if itemless else ""
     elif any(lead.evidence.over_items for lead in deciding):
         reach = "In part, it speaks of these items only"
     else:
@@ -157,7 +159,12 @@ def _lead(lead: Lead, a: int, b: int, levels: Sequence[str], where: bool = False
     if limits := apa.interval(low, high, unit.digits):
         found_p = apa.p_is(lead.p[a, b])
         if not lead.p[a, b] < lead.alpha:
-            found_p = "not significant" + " after correction" * bool(low > 0)
+            why = (
+                "once the loss of people is allowed for"
+                if lead.allows_for_loss
+                else "after correction"
+            )
+            found_p = "not significant" + f" {why}" * bool(low > 0)
         evidence = f" ({apa.confidence(lead.alpha)} {limits}, {found_p})"
     if value == 0:
         return f"{about}, {ahead} and {behind} are level{evidence}."

@@ -60,7 +60,9 @@ def decide(question: Question, reader: Reader) -> Verdict:
     if question.name == BY_TASK:  # An opinion is compared only with itself in the other task.
         sides = [([one], [other]) for one, other in zip(judged, true, strict=True)]
     counted = [*counting(judged), *counting(true)]
-    grounds = [ground for pair in sides for ground in _grounds(*pair, gaps, counted, alpha)]
+    # A winner has a lead over each rival on each side, and any one could seem unshared by chance.
+    strict = alpha / (len(sides) * (len(levels) - 1))
+    grounds = [g for pair in sides for g in _grounds(*pair, gaps, counted, alpha, strict)]
     agrees = np.all([lead.is_level.all(axis=(-2, -1)) for lead in judged + true], axis=0)
     return Verdict(question, judged, true, gaps, grounds, agrees)
 
@@ -87,7 +89,12 @@ def unbeaten(wins: Array) -> Array:
 
 
 def _grounds(
-    judged: list[Lead], true: list[Lead], gaps: dict[str, Lead], counted: list[Lead], alpha: float
+    judged: list[Lead],
+    true: list[Lead],
+    gaps: dict[str, Lead],
+    counted: list[Lead],
+    alpha: float,
+    alpha_of_small: float,
 ) -> list[Ground]:
     judging, deciding = (
         [lead for lead in side if any(lead is each for each in counted)] for side in (judged, true)
@@ -106,7 +113,7 @@ def _grounds(
         return np.asarray(lead.wins(alpha / 2) & ~lead.is_level)
 
     def not_shared(lead: Lead, others: list[Lead], is_proxy: bool) -> Array:
-        below = np.all([~other.is_hinted & other.is_below_bound for other in others], axis=0)
+        below = np.all([~o.is_hinted & (o.p_small < alpha_of_small) for o in others], axis=0)
         if (gap := gaps.get(lead.name)) is None:
             return np.asarray(below)
         is_gap = (gap.p < alpha) & (gap.limit == 0)[..., None, None]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from realtask.analysis.design.cells import Array
+from realtask.analysis.design.measures import split_name
 from realtask.analysis.design.tests import Key
 from realtask.analysis.verdicts.answers import CONFOUNDED, Verdict, counting, decide
 from realtask.analysis.verdicts.leads import Lead, Reader
@@ -59,7 +60,11 @@ def of_measures(leads: Sequence[Lead], factor: str) -> Iterator[str]:
             f"{factor[:1].upper()}{factor[1:]} is confounded with order: people met the levels in "
             "too few orders to tell their effect from practice or tiredness."
         )
+    squeezed: dict[tuple[str, str], Lead] = {}
     for lead in (lead for lead in leads if lead.limit):
+        # Accuracy at the ceiling needs no second mention for the AI's errors.
+        squeezed.setdefault((lead.evidence.test.task, split_name(lead.name)[0]), lead)
+    for lead in squeezed.values():
         name, end = ("Ceiling", "top") if lead.limit > 0 else ("Floor", "bottom")
         yield (
             f"{name}: {lead.measure.label} in the {lead.evidence.test.task} task is near the {end} "

@@ -29,10 +29,11 @@ class Lead:
     df: Array
     p: Array  # Holm-adjusted; 1 unless a is ahead.
     is_hinted: Array  # a is ahead, significantly before correction.
-    is_below_bound: Array  # a's advantage is shown to be too small to matter.
+    p_small: Array  # Of the test that a's advantage is too small to matter.
     looks_small: Array  # It is estimated to be that small.
     limit: Array  # [...]: 1 at the top of its scale, -1 at the bottom, otherwise 0.
     is_traded: Array  # A lead on the AI's errors that is paid for when the AI is right.
+    allows_for_loss: bool  # Its p is that of the worst that a loss of people could have done.
     when_right: "Lead | None" = None  # Beside accuracy when the AI is wrong.
 
     @property
@@ -41,7 +42,7 @@ class Lead:
 
     @property
     def is_level(self) -> Array:
-        return np.asarray(self.is_below_bound & turned(self.is_below_bound))
+        return np.asarray(np.maximum(self.p_small, turned(self.p_small)) < self.alpha)
 
     def interval(self, a: int, b: int) -> tuple[float, float]:
         return Estimate(self.value[a, b], self.se[a, b], self.df[a, b]).interval(self.alpha)
@@ -105,10 +106,11 @@ class Reader:
             df,
             np.where(value > 0, np.nan_to_num(adjusted, nan=1), 1),
             (value > 0) & (p < alpha),
-            has_room & (best.p_below(bound) < alpha) | (way == 0),
+            np.where(way == 0, 0, np.where(has_room, best.p_below(bound), 1)),
             has_room & (best.value < bound),
             limit,
             np.zeros(value.shape, bool),
+            slack is not None,
         )
 
 

@@ -30,6 +30,9 @@ class Truth:
     practice: float = 0  # From the first trial to the last. Trust falls by as much.
     quitting: float = 0  # The share of those who meet design a first. The weaker are likelier to.
     within: bool = True
+    fixed_order: bool = False
+    lasting: float = 0  # What design a teaches, which lasts into later blocks.
+    proxy_ease: float = 0  # Added to every trial of the proxy task.
     fixed_errors: bool = False  # The AI errs on the same items for everyone, as a real model does.
     interaction: float | None = None  # With a second factor, between people.
 
@@ -45,9 +48,11 @@ class Drawn(Scores):
         self.task, self.group = who // truth.people, who // truth.designs % 2
         self.person, self.position = np.indices(shape)
         self.period = self.position // per_block * truth.within
-        self.design = (who + self.period) % truth.designs
+        self.design = (who * (not truth.fixed_order) + self.period) % truth.designs
         self.item = random.permuted(self.position, axis=1)
-        self.ai_right = self.item % 4 > 0 if truth.fixed_errors else self.position % per_block % 4 > 0
+        self.ai_right = (
+            self.item % 4 > 0 if truth.fixed_errors else self.position % per_block % 4 > 0
+        )
 
         def signal(effect: Array | float) -> Array:
             by_item = random.normal(0, truth.item_by_design, (2, truth.items, truth.designs))
@@ -63,6 +68,8 @@ class Drawn(Scores):
         effect = np.where(self.task, truth.actual, truth.proxy)
         effect = effect + (truth.interaction or 0) * (self.group - 0.5)
         odds = signal(effect) + skill + np.where(self.ai_right, 1, -0.4) + truth.practice * time
+        odds += truth.lasting * np.maximum.accumulate(self.design == 0, axis=1)
+        odds += truth.proxy_ease * (self.task == 0)
         trust = signal(truth.liking) + random.normal(0, 0.6, (people, 1)) - truth.practice * time
         self.values = {
             "accuracy": (random.random(shape) < expit(odds)).astype(float),
@@ -84,7 +91,10 @@ class Drawn(Scores):
             keep = keep & (self.group == GROUPS.index(at["group"]))
         is_shown = self.design == self.names.index(at[DESIGN])
         if name.startswith(CHOICE):
-            person, period = np.flatnonzero(keep), self.period[self.person[:, 0], is_shown.argmax(1)]
+            person, period = (
+                np.flatnonzero(keep),
+                self.period[self.person[:, 0], is_shown.argmax(1)],
+            )
             chosen = 1.0 * (self.choice[person] == self.names.index(at[DESIGN]))
             return Observed(person, chosen, person * 0 - 1, period[person], person * 0, person * 0)
         keep = keep & is_shown
