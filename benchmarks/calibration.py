@@ -6,8 +6,6 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
 
-from support.planted import Drawn, Truth
-
 from realtask.analysis.advice.findings import find
 from realtask.analysis.advice.study import Study, prepare
 from realtask.analysis.design.sample import take_sample
@@ -17,6 +15,7 @@ from realtask.analysis.verdicts import answers
 from realtask.analysis.verdicts.answers import beats, counting, decide, own_alpha
 from realtask.analysis.verdicts.leads import Reader
 from realtask.analysis.verdicts.questions import BY_TASK, OPINION, PROXY, QUESTIONS, questions_of
+from support.planted import Drawn, Truth
 
 STUDIES = 2000
 NO_ANSWER = (answers.CANNOT_TELL, answers.CONFOUNDED)
