@@ -35,9 +35,9 @@ def analyze(
 ) -> Report:
     """Analyses each source, a folder of tables or `Tables`, as a study of its own.
 
-    `alpha` and `equivalence_bound` replace the study's. `lower_is_better` and `higher_is_better` give
-    ratings and choices a direction. `plan` replaces the study's `[analysis]` table, and may be a
-    TOML file that holds one. `progress` is told each step as it starts.
+    `alpha` and `equivalence_bound` replace the study's. `lower_is_better` and `higher_is_better`
+    give ratings and choices a direction. `plan` replaces the study's `[analysis]` table, and may be
+    a TOML file that holds one. `progress` is told each step as it starts.
     """
     if not sources:
         raise InputError("Give at least one folder of tables to analyse.")

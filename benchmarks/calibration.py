@@ -14,7 +14,7 @@ from realtask.analysis.stats.evidence import gather
 from realtask.analysis.verdicts import answers
 from realtask.analysis.verdicts.answers import beats, counting, decide, own_alpha
 from realtask.analysis.verdicts.leads import Reader
-from realtask.analysis.verdicts.questions import BY_TASK, OPINION, PROXY, QUESTIONS, questions_of
+from realtask.analysis.verdicts.questions import BY_TASK, OPINION, PROXY, questions_of
 from support.planted import Drawn, Truth
 
 STUDIES = 2000
@@ -102,7 +102,7 @@ def rates(truth: Truth, studies: int) -> dict[str, dict[str, float]]:
         leads, alpha = reader.side(opinion.true, opinion.levels), reader.plan.alpha
         has_winner = beats(counting(leads), own_alpha(leads, alpha)).any()
         seen.update([*headlines, (WINNER, "some" if has_winner else answers.CANNOT_TELL)])
-        for (measure, effect, cells), found in reader.evidence.items():
+        for (measure, effect, _), found in reader.evidence.items():
             if (measure, effect, found.test.task) == ("accuracy", "design x group", "actual"):
                 seen[INTERACTION, "some" if found.whole.p < alpha else answers.CANNOT_TELL] += 1
     return {

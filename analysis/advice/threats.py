@@ -50,7 +50,7 @@ def find_threats(study: Study, tested: Mapping[Key, Tested]) -> Threats:
             keys = [one.plan.key for one in own]
             threats.found += [(keys, text) for text in _interactions(study, name, own, tested)]
             if factor.within and not study.order_known:
-                text = f"The order in which people met each {name} is not known, so it is not allowed for."
+                text = f"The order in which people met each {name} is unknown, and could matter."
                 threats.found.append((keys, text))
     threats.found += [(None, text) for text in (*_loss_by_arm(study), *_versions(study))]
     return threats
@@ -66,8 +66,8 @@ def _loss_sentence(what: str, counts: pd.DataFrame, row: Result, suffix: str = "
     shares = (counts[False] / counts.sum(axis=1)).sort_values()
     (least, low), (most, high) = (next(iter(shares.iloc[[end]].items())) for end in (0, -1))
     return (
-        f"Loss of people differs by {what}: {high:.0%} were lost with {most}{suffix}, and {low:.0%} "
-        f"with {least}{suffix} ({apa.p_is(row.p)})."
+        f"Loss of people differs by {what}: {high:.0%} were lost with {most}{suffix}, and "
+        f"{low:.0%} with {least}{suffix} ({apa.p_is(row.p)})."
     )
 
 
@@ -200,8 +200,8 @@ def _interactions(
                 found.setdefault(other, []).append(study.measure(test.measure, test.task).label)
     for other, labels in found.items():
         yield (
-            f"The effect of {name} on {apa.listed(labels)} depends on {other}. This answer is about "
-            f"its average over the levels of {other}."
+            f"The effect of {name} on {apa.listed(labels)} depends on {other}. This answer is "
+            f"about its average over the levels of {other}."
         )
 
 

@@ -205,7 +205,7 @@ class Design:
         return grid
 
     def grid_for(self, comparison: Comparison, measure: str) -> Grid:
-        """Without the factors that a measure was not taken apart for, as one final rating is not."""
+        """Without the factors that a measure is not split by, as one final rating is not."""
         grid = comparison.grid
         if grid.names == (DESIGN,):
             return grid  # Its opinions are only those that tell designs apart.

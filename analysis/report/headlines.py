@@ -207,7 +207,8 @@ def _grounds(headline: Headline, words: Words) -> Iterator[str]:
         yield f"Any difference may come from {'the order' if is_order else 'who was lost'}."
         return
     if answer == answers.AGREE:
-        yield f"By {words.judge} and by {words.truth}, every difference is shown to be too small to matter."
+        sides = f"By {words.judge} and by {words.truth}"
+        yield f"{sides}, every difference is shown to be too small to matter."
         return
     if answer == answers.CANNOT_TELL:
         yield from _undecided(headline, words, where)
@@ -229,14 +230,18 @@ def _grounds(headline: Headline, words: Words) -> Iterator[str]:
         for name, is_top in zip(names, unbeaten(lead.wins(headline.alpha))[:, 0], strict=True)
         if is_top
     ]
-    yield {
-        answers.REVERSED: f"{judge} favours {names[a]}, but {words.truth} favours {names[b]}.",
-        answers.UNSUPPORTED: f"{judge} favours {names[a]} over {names[b]}, and {words.truth} is shown not to share that advantage.",
-        answers.MISSED: f"{apa.capital(words.truth)} favours {names[a]} over {names[b]}, and {words.judge} is shown not to share that advantage.",
-        answers.SAME_WINNER: f"Both {words.judge} and {words.truth} favour {apa.listed(top or [names[a]])}"
-        + ", which are shown to be level." * (len(top) > 1)
-        + "." * (len(top) < 2),
-    }[answer]
+    if answer == answers.REVERSED:
+        yield f"{judge} favours {names[a]}, but {words.truth} favours {names[b]}."
+    elif answer == answers.SAME_WINNER:
+        level = ", which are shown to be level" * (len(top) > 1)
+        yield f"Both {words.judge} and {words.truth} favour {apa.listed(top or [names[a]])}{level}."
+    else:
+        sides = (words.judge, words.truth)
+        one, two = sides if answer == answers.UNSUPPORTED else sides[::-1]
+        yield (
+            f"{apa.capital(one)} favours {names[a]} over {names[b]}, and {two} is shown not to "
+            "share that advantage."
+        )
     yield _lead(lead, a, b, levels, where)
     yield _lead(other, a, b, levels, where)
     gap = verdict.gaps.get(lead.name) if answer in (answers.UNSUPPORTED, answers.MISSED) else None
@@ -265,7 +270,8 @@ def _undecided(headline: Headline, words: Words, where: bool) -> Iterator[str]:
                 else f"{name} leaves {apa.listed(top)} at the top"
             )
         shown.append(_closest(deciding, levels, where))
-    yield f"{apa.capital(said[0])}; {said[1]}. That is too little to show either agreement or a wrong choice."
+    yield f"{apa.capital(said[0])}; {said[1]}."
+    yield "That is too little to show either agreement or a wrong choice."
     yield from dict.fromkeys(shown)
 
 

@@ -67,7 +67,7 @@ class Moments:
             total = own.sum(axis=1, keepdims=True)
             wanted = np.hstack([own, np.repeat(total / max(periods, 1), periods, axis=1)])
             found = wanted @ np.linalg.pinv(model).T
-            # A mean that lies in some periods only, to be set against other people's, stays as it is.
+            # A mean that lies in some periods only, and is set against other people's, stays plain.
             plain = own @ np.linalg.pinv(model[: len(cells)]).T
             is_mean = (abs(total[:, 0]) > 1e-9) & _near(plain @ model[: len(cells)].T, own)
             is_free = _near(found @ model.T, wanted)

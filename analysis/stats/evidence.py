@@ -32,7 +32,7 @@ def for_these_items(test: PlannedTest, groups: Sequence[Array]) -> Outcome:
 
 @dataclass
 class Evidence:
-    """A test as the verdicts use it: with order in the model, and over items where there are any."""
+    """A test as the verdicts use it: with order in the model, and over items if there are any."""
 
     test: PlannedTest
     moments: Moments

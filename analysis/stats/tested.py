@@ -109,7 +109,7 @@ class Tested:
 
 
 def run_tests(scores: Scores, tests: Sequence[PlannedTest], alpha: float) -> list[Tested]:
-    """With Holm's correction within families. A pair for these items must also pass its whole test."""
+    """Holm-adjusted within families. A pair for these items must also pass its whole test."""
     found = gather(scores, tests)
     tested = [_run(scores, found[test.key], alpha) for test in tests]
     adjust(one.result for one in tested)

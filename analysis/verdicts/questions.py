@@ -13,7 +13,7 @@ PROXY, BY_TASK, OPINION = QUESTIONS = ("proxy", "opinion_by_task", "opinion")
 
 @dataclass(frozen=True)
 class Question:
-    """Would choosing a level of `factor` by the `judged` tests have gone wrong by the `true` ones?"""
+    """Would a level of `factor` chosen by the `judged` tests be wrong by the `true` ones?"""
 
     name: str
     scope: str
@@ -74,7 +74,7 @@ def _opinions(design: Design, comparison: Comparison) -> list[str]:
 def _keys(
     design: Design, comparison: Comparison, factor: str, measures: Sequence[str]
 ) -> tuple[Key, ...]:
-    """The tests of the factor's main effect, on those of the measures that tell its levels apart."""
+    """The tests of the factor's main effect, on the measures that tell its levels apart."""
 
     def tells_apart(test: PlannedTest, grid: Grid) -> bool:
         return factor in grid.names and (grid.factor(factor).within or not test.is_choice)
