@@ -5,21 +5,19 @@ from math import prod
 
 import pandas as pd
 
-from realtask.analysis.design.cells import DESIGN, ORDER, RESERVED, STAGE, Factor
+from realtask.analysis.design.cells import DESIGN, ORDER, STAGE, Factor
+from realtask.analysis.design.names import FACTOR, USUAL_PRE_TESTS, name_problem
 from realtask.analysis.errors import InputError
-
-PREFIX = "factor."
-USUAL_PRE_TESTS = ("pre", "pretest", "pre_test", "pre-test", "before", "baseline")
 
 
 def factor_columns(*frames: pd.DataFrame) -> dict[str, str]:
     """The column of each factor by its name, `design` first."""
     columns = {DESIGN: DESIGN}
     for column in (str(column) for frame in frames for column in frame):
-        name = column.removeprefix(PREFIX)
-        if column.startswith(PREFIX) and (name in RESERVED or " x " in name):
-            raise InputError(f"A factor cannot be called {name!r}. Rename the column {column}.")
-        if column.startswith(PREFIX) or column == STAGE:
+        name = column.removeprefix(FACTOR)
+        if column.startswith(FACTOR) and (problem := name_problem(name)):
+            raise InputError(f"A factor cannot be called {name!r}: {problem}. Rename {column}.")
+        if column.startswith(FACTOR) or column == STAGE:
             columns[name] = column
     return columns
 

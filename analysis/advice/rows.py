@@ -67,10 +67,22 @@ def tidy_rows(sample: Sample, pre_test: str | None = None) -> Rows:
     before, trials = trials[is_before], trials[~is_before]
     source = trials if len(trials) else ratings.assign(task=ratings.get("task", "actual"))
     _check_sizes(sample, people, source, columns)
+    _check_between(sample, source[sample.analysed.to_numpy()[source.person]], columns)
+    if not tables.outline and _only_name_designs(source, choices, columns):
+        notes.append(
+            "Each design is one combination of the factors, so the factors stand for them."
+        )
+        trials, before, ratings, source = (
+            frame.assign(design=frame.design.iloc[:0])
+            for frame in (trials, before, ratings, source)
+        )
     firsts = source.filter(["person", "position", *columns.values()])
     people = people.join(
         firsts.sort_values("position").groupby("person").first().drop(columns="position")
     )
+    # Someone who left before their first trial still counts as lost from their group.
+    for column in (c for c in columns.values() if c != DESIGN and c in sample.people):
+        people[column] = people[column].fillna(sample.people[column].astype("str"))
     if not tables.outline and _only_name_cells(people, source, columns):
         notes.append(
             "Each arm is one combination of the factors, so the factors stand for the arms."
@@ -105,7 +117,7 @@ def tidy_rows(sample: Sample, pre_test: str | None = None) -> Rows:
 
 
 def _with_people(frame: pd.DataFrame, people: pd.DataFrame, factors: Sequence[str]) -> pd.DataFrame:
-    """With `person`, and a column for each factor. One among the people holds for all their rows."""
+    """With `person`, and a column for each factor. A person's own level fills their rows' gaps."""
     codes, distinct = pd.factorize(frame.participant)
     frame = frame.assign(person=pd.Index(people.participant).get_indexer(distinct)[codes])
     for column in factors:
@@ -146,6 +158,28 @@ def _check_sizes(
                 f"{sample.name} has {values.nunique():,} different values of `{column}`; the limit "
                 f"is {MOST_LEVELS}. Check which column was mapped to it."
             )
+
+
+def _check_between(sample: Sample, rows: pd.DataFrame, columns: dict[str, str]) -> None:
+    """Someone in two groups that are taken to be different people would count twice."""
+    for name, column in columns.items():
+        for _, own in rows.groupby("task") if name not in (DESIGN, STAGE) else ():
+            met = own[["participant", column]].dropna().drop_duplicates().participant
+            if not met.is_unique and not found_in(own, name, column).within:
+                raise InputError(
+                    f"{sample.name}: most people have one level of {name}, but "
+                    f"{met[met.duplicated()].iloc[0]!r} has several. Correct those rows, or "
+                    "exclude the person."
+                )
+
+
+def _only_name_designs(rows: pd.DataFrame, choices: pd.DataFrame, columns: dict[str, str]) -> bool:
+    """Whether the designs are just the factors' combinations, and no final choice names one."""
+    factors = [column for name, column in columns.items() if name not in (DESIGN, STAGE)]
+    cells = rows[[DESIGN, *factors]].drop_duplicates()
+    if not factors or cells.isna().any(axis=None) or choices.choice.isin(cells.design).any():
+        return False
+    return bool(len(cells) > 1 and not cells.duplicated(factors).any())
 
 
 def _only_name_cells(people: pd.DataFrame, rows: pd.DataFrame, columns: dict[str, str]) -> bool:
@@ -263,7 +297,7 @@ def _one_choice_each(sample: Sample, choices: pd.DataFrame) -> pd.DataFrame:
 
 
 def _by_level(choices: pd.DataFrame, rows: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
-    """1 for the level chosen and 0 for each other one met, of the factor that the choice is among."""
+    """1 for the level chosen and 0 for each other level that the person met of that factor."""
     parts = [pd.DataFrame({"person": pd.Series(dtype=int)})]
     factors = (
         [found_in(rows, name, column) for name, column in columns.items()] if len(choices) else []

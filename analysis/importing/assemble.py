@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from realtask.analysis.design.names import COVARIATE
 from realtask.analysis.errors import InputError
 from realtask.analysis.importing import trials as trial_steps
 from realtask.analysis.importing.answers import find_coding
+from realtask.analysis.importing.covariates import build_covariates
+from realtask.analysis.importing.factors import check_levels, of_people
 from realtask.analysis.importing.opening import open_sources
 from realtask.analysis.importing.opinions import (
     build_choices,
@@ -16,7 +19,7 @@ from realtask.analysis.importing.opinions import (
     of_each_person,
     owners,
 )
-from realtask.analysis.importing.request import ANSWERS, PLACEHOLDER, Request
+from realtask.analysis.importing.request import ANSWERS, PLACEHOLDER, Request, factors_in
 from realtask.analysis.importing.source import Source, label, text
 from realtask.analysis.reader import flags
 from realtask.analysis.reader.values import FLAGS
@@ -42,7 +45,7 @@ def import_tables(request: Request) -> Tables:
     arm = people.set_index("participant")["arm"]
     trials = trial_steps.gather(sources, coding)
     trial_steps.refuse_repeats(trials, main)
-    order_known = trials.empty or "position" in trials or main.platform == "jsPsych"
+    order_known = "position" in trials or main.platform == "jsPsych"
     if "position" not in trials:
         trials = trial_steps.in_file_order(trials)
     ratings = build_ratings(sources, trials, request.labels)
@@ -52,15 +55,24 @@ def import_tables(request: Request) -> Tables:
     if request.no_ai and "ai" in trials:
         trials["ai"] = trials["ai"].mask(trials["participant"].map(arm).isin(request.no_ai))
     trials = trial_steps.with_scores(trials, coding.answer_type)
-    trial_steps.count_from_one(trials, ratings)
-    designs = [
-        d
-        for frame in (trials, ratings)
-        if "design" in frame
-        for d in frame["design"].dropna().unique()
-    ]
-    choices = build_choices(sources, sorted(set(designs)))
-    notes += doubts(trials, ratings, arm.index, order_known)
+    trial_steps.count_from_one(trials, ratings, notes)
+    if trials.empty:
+        order_known = bool(ratings.filter(["block", "position"]).notna().any(axis=None))
+        if request.task:
+            ratings["task"] = request.task
+    elif not order_known:
+        notes.append("No position is mapped, so trials are numbered in the file's order.")
+    elif trial_steps.positions_repeat(trials):
+        order_known = False
+        notes.append("Positions repeat within people, so the order is not known. Map the block.")
+    choices = build_choices(sources, could_be_chosen(trials, ratings))
+    notes += check_levels(analysed_rows(trials, ratings, people), main)
+    notes += doubts(trials, ratings, arm.index)
+    keys = [source.keys for source in sources if "participant" in source.keys]
+    people = people.join(of_people([*keys, trials, ratings]), on="participant")
+    people = people.join(
+        build_covariates(sources, arm.index, request.labels, notes), on="participant"
+    )
     if armless := arm.isna().sum():
         notes.append(f"{armless:,} people have no arm, and are marked as excluded.")
     frames = {"participants": people, "trials": trials, "ratings": ratings, "choices": choices}
@@ -68,7 +80,10 @@ def import_tables(request: Request) -> Tables:
     for name, frame in frames.items():
         frame = frame[frame["participant"].isin(arm.index)]
         frame = frame.assign(study=study, arm=frame["participant"].map(arm))
-        frames[name] = frame.filter(items=[*COLUMNS[name], *(["task"] * (name == "ratings"))])
+        further = [*factors_in(frame), *(c for c in frame if c.startswith(COVARIATE))]
+        if name == "ratings":  # With no trials, only the ratings can name the items.
+            further += ["task", *["item"] * trials.empty]
+        frames[name] = frame.filter(items=[*COLUMNS[name], *further])
     about = {
         "imported": [describe(path) for path in [*request.files, *request.join]],
         "platform": main.platform,
@@ -112,13 +127,29 @@ def reasons(column: pd.Series) -> pd.Series:
     return text(column.mask(flag.eq(True), "marked in the file").mask(flag.eq(False), ""))
 
 
-def doubts(
-    trials: pd.DataFrame, ratings: pd.DataFrame, people: pd.Index, order_known: bool
-) -> list[str]:
+def could_be_chosen(*frames: pd.DataFrame) -> list[str]:
+    """The designs, and the levels of each factor."""
+    columns = [f[c] for f in frames for c in ("design", *factors_in(f)) if c in f]
+    return sorted({level for column in columns for level in column.dropna().unique()})
+
+
+def analysed_rows(
+    trials: pd.DataFrame, ratings: pd.DataFrame, people: pd.DataFrame
+) -> pd.DataFrame:
+    """The answered trials, or else the fullest rating, of those who finished and are kept."""
+    rows = ratings
+    if len(trials):
+        answered = trials.filter(["answer", "correct"]).notna().any(axis=1)
+        rows = trials[answered & trials["position"].notna()]
+    elif len(ratings):
+        rows = ratings[ratings["measure"] == ratings["measure"].value_counts().idxmax()]
+    kept = people[(people["status"] == "finished") & people["excluded"].isna()]
+    return rows.drop(columns="arm", errors="ignore").merge(kept[["participant", "arm"]])
+
+
+def doubts(trials: pd.DataFrame, ratings: pd.DataFrame, people: pd.Index) -> list[str]:
     """What the analyst should know before trusting the tables."""
     notes = []
-    if not order_known:
-        notes.append("No position is mapped, so trials are numbered in the file's order.")
     if practice := trials["position"].isna().sum():
         notes.append(f"{practice:,} trials have no position, and count as practice.")
     for task, needed in [("actual", "truth"), ("proxy", "ai")]:
@@ -126,7 +157,9 @@ def doubts(
         if unscored := of_task.isna().all(axis=1).sum():
             notes.append(f"{unscored:,} {task}-task trials have no {needed}, so are not scored.")
     if "item" in trials:
-        same = trials.filter(items=["participant", "task", "design", "block", "item"])
+        same = trials.filter(
+            ["participant", "task", "design", "block", "item", *factors_in(trials)]
+        )
         if repeats := same.dropna(subset="item").duplicated().sum():
             notes.append(f"{repeats:,} trials repeat an item for the same person; all are kept.")
     if strangers := len(set(ratings["participant"].unique()) - set(people)):

@@ -2,10 +2,14 @@
 
 import pandas as pd
 
+from realtask.analysis.design.cells import STAGE
 from realtask.analysis.errors import InputError
+from realtask.analysis.importing.factors import check_names, split_joined
 from realtask.analysis.importing.filters import passes
 from realtask.analysis.importing.request import (
+    ANSWERS,
     CHOICE,
+    OUTCOMES,
     PLACEHOLDER,
     RATING,
     Map,
@@ -48,7 +52,13 @@ def open_sources(request: Request, notes: list[str]) -> list[Source]:
         notes.append(f"Kept the {kept.sum():,} of {len(kept):,} rows where {condition}.")
         main.table = main.table[kept]
     identify_people(main, notes)
-    require_answers(sources)
+    require_answers(sources, maps, notes)
+    split_joined(main, sources, notes)
+    check_names(sources)
+    # Files use the word for other things too, such as the stage of an illness.
+    used = {name for m in main.maps.values() for name in main.names_in(m.theirs)}
+    if STAGE not in maps and (unused := set(main.names_in(STAGE)) - used):
+        notes.append(f"If {min(unused)} holds the study's stages, add --map stage={min(unused)}.")
     main.trial_rows = trial_rows(main)
     return sources
 
@@ -103,13 +113,23 @@ def identify_people(main: Source, notes: list[str]) -> None:
             )
 
 
-def require_answers(sources: list[Source]) -> None:
+def require_answers(sources: list[Source], given: dict[str, Map], notes: list[str]) -> None:
+    """Ratings or choices are enough, unless a map shows that there should be answers too."""
     main, fields = sources[0], {field for source in sources for field in source.maps}
     if main.leading:
         return
     opinions = any(field.startswith((RATING, CHOICE)) for field in fields)
-    if not opinions or fields & {"answer", "first_answer", "truth", "ai"}:
+    of_trials = fields & {*ANSWERS, *OUTCOMES}
+    if not opinions or of_trials & {"answer", *given}:
         raise InputError(
             f"Say which column of {main.name} holds people's answers: --map answer=COLUMN. "
+            "If there are none, map the measures alone: --map rating.NAME=COLUMN. "
             f"Its columns are: {', '.join(main.table.columns[:40])}."
         )
+    if of_trials:
+        notes.append(
+            f"No answer is mapped, so {' and '.join(sorted(of_trials))} cannot be used. To score "
+            "decisions too, add --map answer=COLUMN."
+        )
+    for source in sources:
+        source.maps = {field: m for field, m in source.maps.items() if field not in of_trials}

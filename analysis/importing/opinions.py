@@ -1,12 +1,14 @@
 """Builds the ratings and final choices, each counted once however often the file repeats it."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import pandas as pd
 
+from realtask.analysis.design.names import COVARIATE
 from realtask.analysis.errors import InputError
 from realtask.analysis.importing.labels import rating_reader
-from realtask.analysis.importing.request import CHOICE, KEYS, PLACEHOLDER, RATING
+from realtask.analysis.importing.request import CHOICE, RATING, factors_in, keys_in
 from realtask.analysis.importing.source import Convert, Source, label
 from realtask.analysis.reader import cell_error
 
@@ -37,6 +39,9 @@ def of_each_person(source: Source, field: str, convert: Convert) -> pd.Series:
             "If they met both, map this column to design. If the file numbers people anew in "
             "each arm, join the columns: --map participant=ARM_COLUMN+ID_COLUMN."
             if field == "arm"
+            else "A covariate has one value for each person. If it changes from trial to trial, "
+            "map it to rating.NAME or factor.NAME."
+            if field.startswith(COVARIATE)
             else "Each person has one; remove the other."
         )
         raise InputError(
@@ -53,20 +58,24 @@ def build_ratings(
     for field, source in owners(sources, RATING).items():
         read = rating_reader(field, [column for _, column in source.columns(field)], labels)
         rated = filled(source, field, read).rename(columns={field: "value"})
-        rated = placed(rated, trials, same_rows=source is sources[0])
-        if not PLACEHOLDER.search(source.maps[field].theirs) and not source.maps[field].where:
+        if len(trials):
+            rated = placed(rated, trials, same_rows=source is sources[0])
+        else:
+            for other in (other for other in sources if other is not source):
+                rated = placed(rated, other.keys, same_rows=False)
+        if not source.maps[field].keys and not source.maps[field].where:
             rated = without_repeats(rated)
         parts.append(rated.assign(measure=field.removeprefix(RATING)))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["participant"])
 
 
 def placed(rated: pd.DataFrame, trials: pd.DataFrame, same_rows: bool) -> pd.DataFrame:
-    """Takes from the trials the design, block and position, wherever they leave no doubt."""
-    known = [key for key in KEYS if key in rated and key in trials and key != "arm"]
+    """Takes from the trials the conditions, block and position, wherever they leave no doubt."""
+    known = [key for key in keys_in(rated) if key in trials and key != "arm"]
     known = [key for key in known if key == "participant" or rated[key].notna().all()]
     attempts = [[*known, "row"], known] if same_rows else [known]
-    for key in ("design", "block", "position"):
-        for on in attempts:
+    for key in ("design", *factors_in(trials), "block", "position"):
+        for on in filter(None, attempts):
             if key in trials and (key not in rated or rated[key].isna().any()):
                 options = trials[[*on, key]].drop_duplicates().drop_duplicates(on, keep=False)
                 found = rated[on].merge(options, "left", on=on)[key].set_axis(rated.index)
@@ -75,14 +84,22 @@ def placed(rated: pd.DataFrame, trials: pd.DataFrame, same_rows: bool) -> pd.Dat
 
 
 def without_repeats(rated: pd.DataFrame) -> pd.DataFrame:
-    """A rating that never changes within a block was asked once, and copied to each row."""
-    once = rated.drop_duplicates(
-        [*rated.filter(["participant", "task", "design", "block"]), "value"]
-    )
-    blocks = once.filter(["participant", "task", "design", "block"])
-    if len(once) == len(rated) or blocks.duplicated().any():
-        return rated
-    return once.drop(columns=["position", "item"], errors="ignore")
+    """A rating that never changes within a block was asked once, and copied to each row.
+
+    It says nothing of any condition that it was copied across.
+    """
+    person, factors = list(rated.filter(["participant", "task"])), factors_in(rated)
+    blocks = [*person, *rated.filter(["design", "block"])]
+    spans = [[*blocks, *some] for n in range(len(factors) + 1) for some in combinations(factors, n)]
+    for span in [person] * (rated["value"].nunique() > 1) + spans:
+        once = rated.drop_duplicates([*span, "value"])
+        if len(once) == len(rated):
+            break
+        if not once.duplicated(span).any():
+            groups = rated.groupby(span, dropna=False)
+            across = [key for key in (*blocks, *factors) if groups[key].nunique().max() > 1]
+            return once.drop(columns=["position", "item", *across], errors="ignore")
+    return rated
 
 
 def build_choices(sources: Sequence[Source], designs: Sequence[str]) -> pd.DataFrame:

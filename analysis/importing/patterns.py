@@ -18,11 +18,13 @@ def matching(pattern: str, columns: Iterable[str]) -> dict[str, dict[str, str]]:
     if len(set(names)) < len(names):
         raise InputError(f"The pattern {pattern!r} repeats a placeholder. Use each one once.")
     parts[::2] = map(re.escape, parts[::2])
-    parts[1::2] = (
-        rf"(?P<{n}>\d+)" if n in ("block", "position") else f"(?P<{n}>.+?)" for n in names
-    )
+    parts[1::2] = (r"(\d+)" if name in ("block", "position") else "(.+?)" for name in names)
     shape = re.compile("".join(parts), re.IGNORECASE)
-    return {name: found.groupdict() for name in columns if (found := shape.fullmatch(name))}
+    return {
+        column: dict(zip(names, found.groups(), strict=True))
+        for column in columns
+        if (found := shape.fullmatch(column))
+    }
 
 
 def pattern_columns(

@@ -9,11 +9,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from realtask.analysis.design.names import COVARIATE, FACTOR
 from realtask.analysis.errors import InputError
 from realtask.analysis.importing.filters import is_among, passes
 from realtask.analysis.importing.patterns import pattern_columns
 from realtask.analysis.importing.platforms import USUAL_COLUMNS, platform_of, prepared
-from realtask.analysis.importing.request import ANSWERS, FIELDS, KEYS, OUTCOMES, PLACEHOLDER, Map
+from realtask.analysis.importing.request import (
+    ANSWERS,
+    FIELDS,
+    KEYS,
+    OUTCOMES,
+    PLACEHOLDER,
+    Map,
+    factors_in,
+    keys_in,
+)
 from realtask.analysis.reader import cell_error, find_column, ids, name_key, numbers, read_table
 from realtask.analysis.reader.values import FLAGS, NO_VALUE
 
@@ -46,9 +56,10 @@ class Source:
         """Takes the given maps that fit, then columns with our names or the platform's."""
         self.maps = {ours: m for ours, m in given.items() if m.theirs and self.names_in(m.theirs)}
         used = {name for m in self.maps.values() for name in self.names_in(m.theirs)}
-        in_patterns = {key for m in self.maps.values() for key in PLACEHOLDER.findall(m.theirs)}
+        in_patterns = {key for m in self.maps.values() for key in m.keys}
         usual = USUAL_COLUMNS.get(self.platform, {})
-        for ours in FIELDS:
+        named = [name for name in self.table if name.startswith((FACTOR, COVARIATE))]
+        for ours in (*FIELDS, *named):
             if ours in given or ours in in_patterns:
                 continue
             found = [n for each in [ours, *usual.get(ours, [])] for n in self.names_in(each)]
@@ -84,21 +95,20 @@ class Source:
     def cleaned(self, column: pd.Series, ours: str, counted: pd.Series | None) -> pd.Series:
         if counted is not None:
             column = column.where(counted, "")
-        if ours in self.recodes:
-            recode = self.recodes[ours]
+        if recode := self.recodes.get(ours, {}):
             column = column.map({v: recode.get(v.casefold(), v) for v in column.unique()})
         if ours not in KEYS:
             absent = column.str.lower().isin(NO_VALUE)
             if self.missing:
                 absent |= is_among(column, list(self.missing))
-            column = column.mask(absent, "")
+            column = column.mask(absent, recode.get("", ""))
         column.attrs = self.table.attrs
         return column
 
     @cached_property
     def keys(self) -> pd.DataFrame:
         """For each row, what its own columns say about who answered what."""
-        plain = [k for k in KEYS if k in self.maps and not PLACEHOLDER.search(self.maps[k].theirs)]
+        plain = [key for key in keys_in(self.maps) if not self.maps[key].keys]
         found = {key: key_values(key)(self.columns(key)[0][1]) for key in plain}
         frame = pd.DataFrame(found, index=self.table.index).reset_index(drop=True)
         return frame.assign(row=np.arange(len(frame)))
@@ -163,6 +173,8 @@ def tasks(column: pd.Series) -> pd.Series:
 
 
 def key_values(key: str) -> Convert:
+    if factors_in([key]):
+        return label
     special = {"block": numbers, "position": numbers, "arm": label, "design": label, "task": tasks}
     return special.get(key, lambda column: text(ids(column).str.replace("\xa0", " ")))
 

@@ -2,15 +2,17 @@
 
 import pandas as pd
 
+from realtask.analysis.design.cells import STAGE
+from realtask.analysis.design.names import USUAL_PRE_TESTS
 from realtask.analysis.errors import InputError
 from realtask.analysis.importing.answers import Coding
-from realtask.analysis.importing.request import ANSWERS, KEYS, OUTCOMES, PLACEHOLDER
+from realtask.analysis.importing.request import ANSWERS, OUTCOMES, keys_in
 from realtask.analysis.importing.source import Convert, Source, key_values
 from realtask.analysis.reader import flags, numbers
 
 
 def converter(field: str, coding: Coding) -> Convert:
-    if field in KEYS:
+    if keys_in([field]):
         return key_values(field)
     return coding if field in ANSWERS else flags if field == "correct" else numbers
 
@@ -24,11 +26,11 @@ def gather(sources: list[Source], coding: Coding) -> pd.DataFrame:
     if main.trial_rows is not None:
         trials = trials[main.trial_rows.to_numpy()[trials["row"]]]
     for source in sources:
-        for field in (*KEYS, *ANSWERS, *OUTCOMES):
+        for field in (*keys_in(source.maps), *ANSWERS, *OUTCOMES):
             if field in source.maps and field not in trials:
                 values = source.long(field, converter(field, coding))
                 trials = attach(trials, values, field, source, same_rows=source is main)
-    if PLACEHOLDER.search(main.maps[leading].theirs):  # Empty cells are questions never put.
+    if main.maps[leading].keys:  # Empty cells are questions never put.
         answers = trials.filter(items=["answer", "proxy_answer", "first_answer", leading])
         trials = trials[answers.notna().any(axis=1)]
     return trials.reset_index(drop=True)
@@ -37,7 +39,7 @@ def gather(sources: list[Source], coding: Coding) -> pd.DataFrame:
 def attach(
     trials: pd.DataFrame, values: pd.DataFrame, field: str, source: Source, same_rows: bool
 ) -> pd.DataFrame:
-    named = PLACEHOLDER.findall(source.maps[field].theirs)
+    named = source.maps[field].keys
     if lacking := [key for key in named if key not in trials]:
         raise InputError(
             f"The map of {field} uses {{{lacking[0]}}}, but the answers have no {lacking[0]}. "
@@ -47,7 +49,7 @@ def attach(
         if not named:
             return trials.assign(**{field: values[field].array.take(trials["row"].to_numpy())})
         return trials.merge(values[["row", *named, field]], "left", on=["row", *named])
-    on = [key for key in KEYS if key in trials and key in values]
+    on = [key for key in keys_in(trials) if key in values]
     if not on:
         raise InputError(
             f"{source.name} shares no participant, item or position with the answers, so {field} "
@@ -84,14 +86,13 @@ def with_both_tasks(trials: pd.DataFrame) -> pd.DataFrame:
 
 def refuse_repeats(trials: pd.DataFrame, source: Source) -> None:
     if "position" in trials:
-        keys = [key for key in KEYS if key in trials]
-        repeated = trials[trials.duplicated(keys) & trials["position"].notna()]
+        repeated = trials[trials.duplicated(keys_in(trials)) & trials["position"].notna()]
         if len(repeated):
             first = repeated.iloc[0]
             raise InputError(
                 f"{source.place(first['row'])} repeats position {first['position']:g} of "
                 f"participant {first['participant']!r}. Remove the repeat, or map the design, "
-                "block or item that tells the two apart."
+                "stage, block or item that tells the two apart."
             )
 
 
@@ -112,18 +113,34 @@ def with_scores(trials: pd.DataFrame, answer_type: str) -> pd.DataFrame:
     return trials.assign(correct=scored.fillna(given["correct"].astype("boolean")))
 
 
-def count_from_one(trials: pd.DataFrame, ratings: pd.DataFrame) -> None:
-    """Numbers blocks and positions from 1, and carries positions on from block to block."""
-    frames = [trials, ratings]
+def count_from_one(trials: pd.DataFrame, ratings: pd.DataFrame, notes: list[str]) -> None:
+    """Numbers blocks and positions from 1, and carries positions on through blocks and stages."""
+    frames, rows = [trials, ratings], trials if len(trials) else ratings
     for key in ("block", "position"):
-        if key in trials and trials[key].min() == 0:
+        if key in rows and rows[key].min() == 0:
             for frame in frames:
                 if key in frame:
                     frame[key] += 1
-    if "block" in trials:
-        placed = trials.dropna(subset="position")
-        if placed.duplicated(["participant", "task", "position"]).any():
-            longest = trials.groupby("block")["position"].max().fillna(0)
-            for frame in frames:
-                if "position" in frame and "block" in frame:
-                    frame["position"] += frame["block"].map(longest.cumsum() - longest).fillna(0)
+    if "block" in rows and positions_repeat(rows, STAGE):
+        _carry_on(frames, "block", rows.groupby("block")["position"].max())
+    if STAGE in rows and positions_repeat(rows):
+        longest = rows.groupby(STAGE, sort=False)["position"].max()
+        is_later = ~longest.index.str.casefold().isin(USUAL_PRE_TESTS)
+        longest = longest.iloc[is_later.argsort(kind="stable")]
+        _carry_on(frames, STAGE, longest)
+        order = ", ".join(longest.index)
+        notes.append(f"Positions restart in each stage. The stages are taken in the order {order}.")
+
+
+def positions_repeat(rows: pd.DataFrame, *within: str) -> bool:
+    if "position" not in rows:
+        return False
+    keys = rows.filter(["participant", "task", "measure", "position", *within])
+    return bool(keys.dropna(subset="position").duplicated().any())
+
+
+def _carry_on(frames: list[pd.DataFrame], key: str, longest: pd.Series) -> None:
+    before = longest.fillna(0).cumsum() - longest.fillna(0)
+    for frame in frames:
+        if "position" in frame and key in frame:
+            frame["position"] += frame[key].map(before).astype(float).fillna(0)

@@ -20,9 +20,10 @@ def import_file(
         typer.Option(
             "--map",
             metavar="OURS=THEIRS",
-            help="Ours: participant, arm, design, block, position, item, truth, ai, first_answer, "
-            "answer, proxy_answer, rt_ms, rating.NAME, choice.NAME and more. Theirs: a column, or "
-            "for wide files a pattern such as Q{item}.",
+            help="Ours: participant, arm, design, factor.NAME, stage, block, position, item, "
+            "truth, ai, first_answer, answer, proxy_answer, rt_ms, rating.NAME, choice.NAME, "
+            "covariate.NAME and more. Theirs: a column, or for wide files a pattern such as "
+            "Q{item}.",
         ),
     ] = None,
     task: Annotated[
