@@ -1,11 +1,14 @@
 """Opens the files of an import, and settles who is who in them."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from realtask.analysis.design.cells import STAGE
 from realtask.analysis.errors import InputError
 from realtask.analysis.importing.factors import check_names, split_joined
 from realtask.analysis.importing.filters import passes
+from realtask.analysis.importing.patterns import side_columns
 from realtask.analysis.importing.request import (
     ANSWERS,
     CHOICE,
@@ -55,12 +58,23 @@ def open_sources(request: Request, notes: list[str]) -> list[Source]:
     require_answers(sources, maps, notes)
     split_joined(main, sources, notes)
     check_names(sources)
+    notes += [note for source in sources for note in columns_left_out(source)]
     # Files use the word for other things too, such as the stage of an illness.
     used = {name for m in main.maps.values() for name in main.names_in(m.theirs)}
     if STAGE not in maps and (unused := set(main.names_in(STAGE)) - used):
         notes.append(f"If {min(unused)} holds the study's stages, add --map stage={min(unused)}.")
     main.trial_rows = trial_rows(main)
     return sources
+
+
+def columns_left_out(source: Source) -> Iterator[str]:
+    patterns = [m.theirs for m in source.maps.values()]
+    for pattern in (m.theirs for m in source.maps.values() if m.keys):
+        if names := side_columns(pattern, list(source.table), patterns):
+            yield (
+                f"{pattern} leaves out {len(names):,} columns that extend another's name, such as "
+                f"{names[0]}. Rename any that should count."
+            )
 
 
 def trial_rows(main: Source) -> pd.Series | None:

@@ -1,10 +1,14 @@
 """Matches a wide file's columns to a pattern such as `{design}_q{position}`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from realtask.analysis.errors import InputError
 from realtask.analysis.importing.request import PLACEHOLDER
+
+TOOLS_OWN = re.compile(
+    r"(?i:time|rt)|(?:\d+_)?TEXT|DO(?:_.+)?|(?:First|Last) Click|Page Submit|Click Count"
+)
 
 
 def fixed_length(pattern: str) -> int:
@@ -28,19 +32,40 @@ def matching(pattern: str, columns: Iterable[str]) -> dict[str, dict[str, str]]:
 
 
 def pattern_columns(
-    pattern: str, columns: Iterable[str], others: Iterable[str]
+    pattern: str, columns: Collection[str], others: Collection[str]
 ) -> dict[str, dict[str, str]]:
-    """Leaves out the columns that another map names more exactly, and `Q1_time` beside `Q1`."""
+    """Leaves out the columns that another map names more exactly, and any side columns."""
     found = matching(pattern, columns)
+    left_out = set(side_columns(pattern, columns, others))
+    return {
+        name: found[name] for name in _not_taken(pattern, found, others) if name not in left_out
+    }
+
+
+def side_columns(pattern: str, columns: Collection[str], others: Collection[str]) -> list[str]:
+    """Those that extend another's name, as `Q1_time` does `Q1`.
+
+    Conditions are often named like that (`bars`, `bars_text`), so there each one is kept, unless
+    it ends as a survey tool's own columns do.
+    """
+    found = matching(pattern, columns)
+    is_condition = PLACEHOLDER.split(pattern)[-2] not in ("item", "block", "position")
+    return [
+        name
+        for name in _not_taken(pattern, found, others)
+        if any(
+            name[: gap.start()] in found
+            and (not is_condition or TOOLS_OWN.fullmatch(name[gap.end() :]))
+            for gap in re.finditer(r"[_ .]", name)
+        )
+    ]
+
+
+def _not_taken(pattern: str, found: Collection[str], others: Iterable[str]) -> list[str]:
     taken = {
         name
         for other in others
         if fixed_length(other) > fixed_length(pattern) or not PLACEHOLDER.search(other)
         for name in matching(other, found)
     }
-    return {
-        name: values
-        for name, values in found.items()
-        if name not in taken
-        and not any(name[: gap.start()] in found for gap in re.finditer(r"[_ .]", name))
-    }
+    return [name for name in found if name not in taken]

@@ -45,7 +45,7 @@ class Source:
     def names_in(self, theirs: str) -> list[str]:
         """The columns that a map's right side names; none if this table lacks any of them."""
         if PLACEHOLDER.search(theirs):
-            return list(pattern_columns(theirs, self.table, []))
+            return list(pattern_columns(theirs, list(self.table), []))
         known = {name_key(name) for name in self.table}
         for parts in ([theirs], theirs.split("+")):
             if all(name_key(part) in known for part in parts):
@@ -83,7 +83,7 @@ class Source:
         theirs, where = self.maps[ours].theirs, self.maps[ours].where
         if PLACEHOLDER.search(theirs):
             others = [m.theirs for m in self.maps.values()]
-            matches = pattern_columns(theirs, self.table, others)
+            matches = pattern_columns(theirs, list(self.table), others)
             found = [(values, self.table[name]) for name, values in matches.items()]
         else:
             first, *rest = (self.table[name] for name in self.names_in(theirs))

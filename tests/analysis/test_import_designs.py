@@ -178,6 +178,12 @@ def test_a_wide_file_of_ratings_names_its_factors_and_has_no_order(imported):
     assert not tables.about["order_known"]
 
 
+def test_a_design_whose_name_extends_another_is_not_dropped(imported):
+    tables = imported("rating.trust=t_{design}", a="t_bars,t_bars_text,t_bars_time / 5,2,31")
+    assert rows(tables.ratings, "design value") == [["bars", 5], ["bars_text", 2]]
+    assert any("such as t_bars_time" in note for note in tables.about["notes"])
+
+
 def test_a_copied_rating_compares_no_levels_that_it_was_copied_across(imported):
     lines = [
         f"{person},{design},{level},y,{person + len(design)},{person}"
