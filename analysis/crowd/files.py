@@ -1,5 +1,6 @@
 """Reads anyone's file of votes, or of answers to learn from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -89,8 +90,11 @@ def read_votes(
             notes.append(f"Left out {rows.sum():,} rows {why} (the first is row {rows.idxmax()}).")
         return table[~rows]
 
+    filters_on_it = any(
+        re.search(r"(?i)(^| and )\s*valid\s*([<>=!]| in | not in )", w) for w in where
+    )
     for name in table:
-        if name_key(name) == "valid" and not any("valid" in text.lower() for text in where):
+        if name_key(name) == "valid" and not filters_on_it:
             table = leave_out(~flags(table[name]).fillna(True), f"whose {name} is false")
     # "NA" is how R saves a gap, but also Namibia: it is a gap unless it has beaten another item.
     gaps = [table[side].isin(["", "NA"]) for side in (winner, loser)]
