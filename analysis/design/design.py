@@ -61,7 +61,8 @@ class Design:
             performance = ("abs_error",)
         elif outline.simulated_ai and not any(outline.errors_per_block):
             performance = ("accuracy",)
-        arms = sorted(map(_with_safe_names, outline.arms), key=lambda arm: arm.name)
+        rated = {r.measure for a in outline.arms for r in a.ratings if r.counts_as != "covariate"}
+        arms = sorted((_as_analysed(arm, rated) for arm in outline.arms), key=lambda arm: arm.name)
         return cls(arms, performance, outline.analysis)
 
     # Cells
@@ -241,6 +242,8 @@ def _ratings(arms: Sequence[ArmOutline], within: bool = False) -> tuple[str, ...
     return tuple(name for name in asked(arms[0]) if all(name in asked(arm) for arm in arms))
 
 
-def _with_safe_names(arm: ArmOutline) -> ArmOutline:
-    ratings = [r.model_copy(update={"measure": rating_name(r.measure)}) for r in arm.ratings]
+def _as_analysed(arm: ArmOutline, outcomes: set[str]) -> ArmOutline:
+    """With safe names, and without a covariate whose question is an outcome in another arm."""
+    own = [r for r in arm.ratings if r.counts_as != "covariate" or r.measure not in outcomes]
+    ratings = [r.model_copy(update={"measure": rating_name(r.measure)}) for r in own]
     return arm.model_copy(update={"ratings": ratings})
