@@ -208,6 +208,7 @@ def _interactions(
 def _versions(study: Study) -> Iterator[str]:
     people = study.sample.people
     versions = people.version[study.sample.analysed].nunique() if "version" in people else 1
-    if versions > 1:
-        differences = study.sample.tables.about.get("version_differences") or []
-        yield " ".join([f"People met {versions} versions of the study.", *map(str, differences)])
+    differences = study.sample.tables.about.get("version_differences")  # None in older exports.
+    if versions > 1 and differences != []:
+        said = map(str, differences or [])
+        yield " ".join([f"People met {versions} versions of the study.", *said])
