@@ -25,6 +25,7 @@ from realtask.harness.flow.records import (
 )
 from realtask.harness.run import Run, open_run
 from realtask.harness.study.base import Log
+from realtask.harness.study.versions import by_version
 
 FREE_TEXT = "response"
 SHORTEST_ID_TO_MASK = 5  # A shorter one could be any word or number.
@@ -64,7 +65,8 @@ def tables_of(run: Run, *modes: Mode) -> Tables:
     tables = Tables(
         participants, **public, extra=frames, outline=_outline(run, people), about=about
     )
-    return with_registration(tables, run.folder)
+    versions = {key: run.version(key) for key in about["versions"]}
+    return with_registration(by_version(tables, versions, study), run.folder)
 
 
 def _participants(

@@ -22,7 +22,7 @@ class Rating(Strict):
     positions: list[int]  # The trials after which it is asked; empty if asked once.
     higher_is_better: bool | None = True  # None if nobody has said.
     items: list[str] = []  # For a scale score: the measures that it averages, already reversed.
-    role: Role | None = None  # None in outlines from before it could be set.
+    role: Role | None = None  # None if `counts_as` can tell it from `positions`.
 
     @property
     def counts_as(self) -> Role:
@@ -127,6 +127,15 @@ class AnalysisPlan(Strict):
     pre_test: str | None = Field(
         None, description="The stage that came before any design. Change is measured from it."
     )
+    moderators: list[str] = Field(
+        [], description="The covariates on which the effect of a design or factor may depend."
+    )
+
+    @property
+    def measures(self) -> set[str]:
+        """Those that the families and contrasts name."""
+        selectors = [each for family in self.families.values() for each in family]
+        return {each.measure for each in selectors} | {c.measure for c in self.contrasts.values()}
 
 
 class Outline(Strict):

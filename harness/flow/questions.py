@@ -87,12 +87,12 @@ def _number(question: Question, given: str) -> float:
         number = float(given)
     except ValueError:
         raise InvalidAnswer(f"{question.name} needs a number") from None
-    if not math.isfinite(number) or number != _within_range(question, number):
+    if not math.isfinite(number) or number != within_range(question, number):
         raise InvalidAnswer(f"{question.name} is out of range")
     return number
 
 
-def _within_range(question: Question, number: float) -> float:
+def within_range(question: Question, number: float) -> float:
     number = number if question.low is None else max(number, question.low)
     return number if question.high is None else min(number, question.high)
 
@@ -109,7 +109,7 @@ BOXES = {
         "input",
         _number_box,
         _number,
-        lambda q, rng: str(_within_range(q, rng.randint(18, 70))),  # Most often it is an age.
+        lambda q, rng: str(within_range(q, rng.randint(18, 70))),  # Most often it is an age.
     ),
     "text": Box(
         "textarea",

@@ -6,14 +6,20 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from realtask.analysis.design.outline import Rating, Strict
+from realtask.analysis.design.outline import Rating, Role, Strict
 from realtask.harness.flow.questions import BOXES, Option, Question
+from realtask.harness.study.asked import Asked
 from realtask.harness.study.wording import fill
 
 if TYPE_CHECKING:
     BoxName = str
 else:
     BoxName = Literal[*BOXES]
+
+ROLE = (
+    "An opinion counts in the verdict, a description is only reported, and a covariate is no "
+    "outcome. By default: covariate at the start, description at the end, and otherwise opinion."
+)
 
 
 def points(labels: Iterable[str], first: int = 1) -> tuple[Option, ...]:
@@ -29,13 +35,12 @@ class Scale(Strict):
     def last(self) -> int:
         return self.first + len(self.labels) - 1
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.first} to {self.last}: {', '.join(self.labels)}"
+
     def rating(
-        self,
-        measure: str,
-        prompt: str,
-        higher_is_better: bool,
-        positions: Sequence[int] = (),
-        items: Sequence[str] = (),
+        self, measure: str, prompt: str, higher_is_better: bool, items: Sequence[str] = ()
     ) -> Rating:
         """A measure on this scale, as the analysis sees it."""
         return Rating(
@@ -43,7 +48,7 @@ class Scale(Strict):
             prompt=prompt,
             low=self.first,
             high=self.last,
-            positions=list(positions),
+            positions=[],
             higher_is_better=higher_is_better,
             items=list(items),
         )
@@ -92,6 +97,32 @@ class Ask(Strict):
         kind = "scale" if self.scale and len(options) > 2 else "choice"
         return Question(name, prompt, kind, options, required=self.required, expect=expect)
 
+    def asked(self, name: str, scales: Mapping[str, Scale]) -> Asked:
+        if self.scale:
+            scale = scales[self.scale].in_words
+            return Asked(name, self.prompt, "ratings", scale, self.higher_is_better)
+        if self.type != "number":
+            form = "a pick from options" if self.options else "text"
+            return Asked(name, self.prompt, "responses", form, None, is_text=not self.options)
+        limits = {"from": self.low, "up to": self.high}
+        form = "a number" + "".join(f" {k} {v:.12g}" for k, v in limits.items() if v is not None)
+        ends = (self.low, self.high)
+        return Asked(name, self.prompt, "responses", form, self.higher_is_better, limits=ends)
+
+
+class AskWithRole(Ask):
+    """A rating on a scale, a pick from options, a number or free text."""
+
+    role: Role | None = Field(None, description=ROLE)
+
+    @model_validator(mode="after")
+    def _suits_role(self) -> Self:
+        if self.role and self.type not in (None, "number"):
+            raise ValueError("text is not analysed, so it has no role")
+        if self.options and self.role == "opinion":
+            raise ValueError("options have no order, so an opinion needs a scale or a number")
+        return self
+
 
 class Questionnaire(Strict):
     """Statements from a sheet, all rated on one scale and averaged into scores."""
@@ -101,6 +132,7 @@ class Questionnaire(Strict):
     title: str = ""
     intro: str = Field("", description="Markdown, shown above the statements.")
     higher_is_better: bool = True
+    role: Role | None = Field(None, description=ROLE)
 
 
 @dataclass(frozen=True)

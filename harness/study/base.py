@@ -15,6 +15,7 @@ from realtask.conditions.content import Prose
 from realtask.harness.flow.allocation import Arm, Cell, next_cell
 from realtask.harness.flow.records import Answer, Event, Mode, Participant
 from realtask.harness.flow.screens import Panel, Plan, Screen
+from realtask.harness.study.asked import Asked
 from realtask.harness.study.config import Page, StudyConfig
 
 if TYPE_CHECKING:
@@ -97,6 +98,10 @@ class Study(BaseModel, ABC):
     @abstractmethod
     def play(self, cell: Cell, plan: Plan, people: str, seed: int, person: int) -> list[Act]:
         """A simulated person's response to each screen of their plan."""
+
+    def asked(self) -> list[Asked]:
+        """The study file's questions, including each rating and choice of the outline."""
+        return []
 
     def can_fill_up(self) -> bool:
         """If so, people are told that it is full before they read the consent form."""

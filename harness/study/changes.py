@@ -10,9 +10,13 @@ from realtask.harness.study.checks import size_problems
 
 def changes(old: Study, new: Study) -> list[str]:
     """The keys of the study file, and the items, that differ."""
-    before, after = (study.model_dump(mode="json") for study in (old, new))
-    in_file = _differing(before.pop("config"), after.pop("config"), ())
-    return [*in_file, *_differing(before, after, ())]
+    before, after = (study.model_dump(mode="json", exclude={"config"}) for study in (old, new))
+    return [*changed_settings(old, new), *_differing(before, after, ())]
+
+
+def changed_settings(old: Study, new: Study) -> list[str]:
+    before, after = (study.model_dump(mode="json", include={"config"}) for study in (old, new))
+    return list(_differing(before["config"], after["config"], ()))
 
 
 def clashes(earlier: Sequence[Outline], new: Outline) -> Iterator[str]:

@@ -1,13 +1,15 @@
 """The checks that hold for a study of any protocol."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Protocol, runtime_checkable
 
 from realtask.analysis.design.outline import MOST_LEVELS, ArmOutline, Outline, Strict
 from realtask.analysis.errors import InputError
 from realtask.conditions.content import AnyBlock
+from realtask.harness.study.asked import Asked
 from realtask.harness.study.config import Page, StudyConfig
 from realtask.harness.study.placeholders import filler_in_consent
+from realtask.harness.study.plan_checks import plan_problems
 from realtask.harness.study.problems import (
     STUDY_FILE,
     Found,
@@ -67,22 +69,20 @@ def size_problems(arms: Collection[ArmOutline]) -> Iterator[Found]:
             yield key, f"there are {len(names)}, but at most {MOST_LEVELS} can be analysed."
 
 
-def outline_problems(outline: Outline) -> Iterator[str]:
+def outline_problems(outline: Outline, asked: Iterable[Asked]) -> Iterator[str]:
     """Mistakes under [people] and [analysis], which would otherwise show only after the study."""
     if outline.protocol != "advice":
-        return  # Other protocols check their own people and tests.
+        # Other protocols check their own people and families.
+        for key in ("contrasts", "moderators", "pre_test"):
+            if getattr(outline.analysis, key):
+                yield in_study_file((f"analysis.{key}", "only advice studies use it. Remove it."))
+        return
     yield from map(in_study_file, size_problems(outline.arms))
-    checks: list[Callable[[Outline], object]] = []
     if outline.people:
         from realtask.analysis.design.people import check_people
 
-        checks.append(check_people)
-    if outline.analysis.families:
-        from realtask.analysis.design.planned import planned_tests
-
-        checks.append(planned_tests)
-    for check in checks:
         try:
-            check(outline)
+            check_people(outline)
         except InputError as error:
             yield f"{STUDY_FILE}: {error}"
+    yield from plan_problems(outline, asked)

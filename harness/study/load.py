@@ -104,7 +104,7 @@ def load_with_sources(study: str | Path | None, items: Path | None = None) -> tu
         prepared = protocol.prepare(config, sources)
     except (UserError, InputError, BankError) as error:
         raise StudyProblems(path, [*problems, *str(error).splitlines()]) from None
-    if problems := [*problems, *outline_problems(prepared.outline())]:
+    if problems := [*problems, *outline_problems(prepared.outline(), prepared.asked())]:
         raise StudyProblems(path, problems)
     return prepared, sources
 

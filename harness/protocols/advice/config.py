@@ -14,7 +14,7 @@ from realtask.analysis.design.outline import Strict
 from realtask.conditions.ai import errors_per_block
 from realtask.harness.flow.allocation import latin_square
 from realtask.harness.protocols.advice.answers import Choices, Number, Numbers
-from realtask.harness.study.asking import Ask, Questionnaire, Scale
+from realtask.harness.study.asking import Ask, AskWithRole, Questionnaire, Scale
 from realtask.harness.study.config import Name, Page, StudyConfig
 from realtask.harness.study.wording import Wording
 from realtask.harness.think_aloud.config import ThinkAloud
@@ -161,7 +161,7 @@ class AdviceConfig(StudyConfig):
     designs: dict[Name, Design] = {}
     pages: dict[Name, Page] = {}
     scales: dict[Name, Scale] = {}
-    questions: dict[Name, Ask] = {}
+    questions: dict[Name, AskWithRole] = {}
     questionnaires: dict[Name, Questionnaire] = {}
     comparisons: dict[Name, Comparison] = {}
     checks: dict[Name, Check] = {}

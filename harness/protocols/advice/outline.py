@@ -2,33 +2,12 @@
 
 from realtask.analysis.design.outline import ArmOutline, Choice, Outline
 from realtask.harness.protocols.advice.config import AdviceConfig, Arm
+from realtask.harness.protocols.advice.measures import ratings_of
 from realtask.harness.protocols.outline import outline_of
-from realtask.harness.study.asking import Forms, scores
-from realtask.harness.study.wording import fill
+from realtask.harness.study.asking import Forms
 
 
 def _arm_outline(config: AdviceConfig, forms: Forms, name: str, arm: Arm) -> ArmOutline:
-    nouns = "/".join(config.designs[design].noun for design in arm.designs)
-    words = {"ai": "[AI]", "evidence": nouns}
-    ratings = [
-        config.scales[ask.scale].rating(
-            measure, fill(ask.prompt, words), ask.higher_is_better, config.positions(cadence)
-        )
-        for measure, cadence in arm.ask.items()
-        if (ask := config.questions.get(measure)) and ask.scale
-    ]
-    ratings += [
-        config.scales[form.scale].rating(
-            measure,
-            f"The mean of {len(items)} items of {form.file}",
-            form.higher_is_better,
-            config.positions(cadence),
-            items,
-        )
-        for key, cadence in arm.ask.items()
-        if (form := config.questionnaires.get(key))
-        for measure, items in scores(forms[key]).items()
-    ]
     return ArmOutline(
         name=name,
         weight=arm.weight,
@@ -37,7 +16,7 @@ def _arm_outline(config: AdviceConfig, forms: Forms, name: str, arm: Arm) -> Arm
         orders=[config.by_block(order) for order in arm.orders().values() if order],
         timing=arm.timing,
         think_aloud=arm.think_aloud,
-        ratings=ratings,
+        ratings=ratings_of(config, forms, arm),
         choices=[Choice(measure=m, **config.comparisons[m].model_dump()) for m in arm.compare],
     )
 

@@ -4,7 +4,7 @@ from random import Random
 
 from realtask.analysis.design.outline import Outline
 from realtask.analysis.design.people import Person, play
-from realtask.harness.flow.questions import Question
+from realtask.harness.flow.questions import Question, within_range
 from realtask.harness.flow.screens import Plan, Screen
 from realtask.harness.flow.streams import stream
 from realtask.harness.protocols.advice.answers import Choices, Numbers
@@ -72,4 +72,6 @@ def _value(screen: Screen, question: Question, person: Person, index: int, rng: 
     if question.name in facts["ratings"]:
         rating, ends = int(person.ratings[question.name][index]), facts.get("reversed", {})
         return str(ends[question.name] - rating if question.name in ends else rating)
+    if question.kind == "number" and question.name in person.ratings:
+        return str(within_range(question, person.ratings[question.name][index]))
     return any_answer(question, rng)

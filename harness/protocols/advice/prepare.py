@@ -10,6 +10,7 @@ from realtask.harness.errors import UserError
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.leaks import find_leaks
 from realtask.harness.protocols.advice.materials import Material, make_materials, name_images
+from realtask.harness.protocols.advice.measures import asked_in
 from realtask.harness.protocols.advice.outline import advice_outline
 from realtask.harness.protocols.advice.rules import IN_PROMPTS, config_problems
 from realtask.harness.protocols.advice.schedule import Bank
@@ -52,7 +53,7 @@ def prepare(config: AdviceConfig, sources: Sources) -> Prepared:
         return prepared
     if is_coherent:  # Loading would check this next, and all is to be told at once.
         outline = advice_outline(config, prepared.forms, config.task.trials, prepared.real_ai, "")
-        elsewhere += outline_problems(outline)
+        elsewhere += outline_problems(outline, asked_in(config, prepared.forms))
     raise UserError("\n".join([*map(in_study_file, found), *elsewhere]))
 
 

@@ -11,11 +11,13 @@ from realtask.harness.flow.records import Participant
 from realtask.harness.flow.screens import Plan, Screen
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.materials import Material
+from realtask.harness.protocols.advice.measures import asked_in, question_cautions
 from realtask.harness.protocols.advice.outline import advice_outline
 from realtask.harness.protocols.advice.plan import screens
 from realtask.harness.protocols.advice.schedule import Bank, schedule
 from realtask.harness.protocols.advice.supply import cautions
 from realtask.harness.protocols.advice.trial_screens import recalling_first_answers
+from realtask.harness.study.asked import Asked
 from realtask.harness.study.asking import Forms
 from realtask.harness.study.base import Act, Log, Phase, Sources, Study
 from realtask.harness.think_aloud.screens import thinking_aloud
@@ -51,6 +53,9 @@ class AdviceStudy(Study):
 
     def outline(self) -> Outline:
         return self._outline
+
+    def asked(self) -> list[Asked]:
+        return list(asked_in(self.config, self.forms))
 
     def arms(self) -> Mapping[str, Arm]:
         return {name: Arm(arm.weight, list(arm.orders())) for name, arm in self.config.arms.items()}
@@ -89,4 +94,5 @@ class AdviceStudy(Study):
         return (block for item in self.items for block in item.blocks())
 
     def cautions(self) -> Iterator[str]:
-        return cautions(self.config, self.bank)
+        yield from cautions(self.config, self.bank)
+        yield from question_cautions(self.config)

@@ -16,6 +16,7 @@ from realtask.harness.protocols.outline import outline_of
 from realtask.harness.protocols.proxy_target.config import ProxyTargetConfig, Scenario
 from realtask.harness.protocols.proxy_target.plan import screens
 from realtask.harness.protocols.proxy_target.rules import config_problems, survey_problems
+from realtask.harness.study.asked import Asked
 from realtask.harness.study.base import Act, Log, Phase, Sources, Study
 from realtask.harness.study.problems import in_study_file, refuse_any
 from realtask.stimuli.survey.direction import find_opposed, reversal_note
@@ -101,6 +102,9 @@ class ProxyTargetStudy(Study):
         return outline_of(
             config, self.hash, answer_type="numeric", items=len(self.factors), blocks=2, arms=arms
         )
+
+    def asked(self) -> list[Asked]:
+        return [ask.asked(name, self.config.scales) for name, ask in self.config.questions.items()]
 
     def tables(self, log: Log) -> dict[str, "pd.DataFrame"]:
         from realtask.harness.protocols.proxy_target.tables import proxy_target_tables
