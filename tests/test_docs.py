@@ -193,6 +193,8 @@ def test_one_of_several_servers(serve, postgres, monkeypatch):
         ("loans.csv", "loans", 306),
         ("dating_trials.csv", "dating", 301),
         ("apartments.csv", "apartments", 998),
+        ("plans.csv", "plans", 248),
+        ("questions.csv", "questions", 331),
     ],
 )
 def test_importing_the_published_data(reference_data, file, folder, people):
