@@ -134,7 +134,7 @@ def require_same_study(folder: Path, old: Study, new: Study) -> None:
 def _require_one_analysis(run: Run, people: Sequence[Participant], new: Study) -> None:
     """Pilots are analysed apart, so anything may change after one."""
     used = {person.version for person in people if person.mode != "pilot"}
-    if problems := list(clashes([run.version(each).outline() for each in used], new.outline())):
+    if problems := list(clashes([run.version(each) for each in used], new)):
         raise UserError(
             f"The people in {run.folder} could not be analysed together with new ones: "
             f"{problems[0]} Undo that, or choose another --data folder."

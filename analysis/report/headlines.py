@@ -128,6 +128,7 @@ def _labels(leads: Sequence[Lead]) -> str:
 
 def _basis(deciding: Sequence[Lead], is_planned: bool, true: Sequence[Lead]) -> str:
     role = "Confirmatory" if is_planned else "Exploratory: these tests were not planned"
+    deciding = [lead for lead in deciding if np.isfinite(lead.se).any()] or deciding
     itemless = [lead for lead in deciding if not lead.evidence.over_items]
     if all(lead.evidence.over_items for lead in true):
         reach = "It holds over people and items"
@@ -207,8 +208,8 @@ def _grounds(headline: Headline, words: Words) -> Iterator[str]:
         yield f"Any difference may come from {'the order' if is_order else 'who was lost'}."
         return
     if answer == answers.AGREE:
-        sides = f"By {words.judge} and by {words.truth}"
-        yield f"{sides}, every difference is shown to be too small to matter."
+        both = f"By {words.judge} and by {words.truth}"
+        yield f"{both}, every difference is shown to be too small to matter."
         return
     if answer == answers.CANNOT_TELL:
         yield from _undecided(headline, words, where)

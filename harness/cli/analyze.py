@@ -45,7 +45,9 @@ def analyze(
     ] = None,
     plan: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A TOML file whose \\[analysis] table declares the tests."),
+        typer.Option(
+            metavar="FILE", help="A TOML file whose \\[analysis] table declares the tests."
+        ),
     ] = None,
     db: Db = None,
     pilot: Pilot = False,

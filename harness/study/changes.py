@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from realtask.analysis.design.outline import Outline
 from realtask.harness.study.base import Study
 from realtask.harness.study.checks import size_problems
 
@@ -19,8 +18,11 @@ def changed_settings(old: Study, new: Study) -> list[str]:
     return list(_differing(before["config"], after["config"], ()))
 
 
-def clashes(earlier: Sequence[Outline], new: Outline) -> Iterator[str]:
+def clashes(versions: Sequence[Study], latest: Study) -> Iterator[str]:
     """Changes that would put unlike things under one name in the analysis."""
+    if any("task.number.unit" in changed_settings(old, latest) for old in versions):
+        yield "task.number.unit has changed, so their answers are on different scales."
+    earlier, new = [old.outline() for old in versions], latest.outline()
     arms = {arm.name: arm for arm in new.arms}
     for old in earlier:
         if (old.answer_type == "numeric") != (new.answer_type == "numeric"):

@@ -8,8 +8,18 @@ from typer.testing import CliRunner
 from realtask.analysis import analyze
 from realtask.analysis.tables import read_tables
 from realtask.harness.cli.main import app
+from realtask.harness.errors import UserError
 from realtask.harness.study.load import load_study
-from support.authoring import BINARY, messages, own_study, problems_of
+from support.authoring import (
+    ADVICE,
+    BINARY,
+    NUMERIC,
+    messages,
+    own_study,
+    problems_of,
+    simulated_tables,
+)
+from support.desks import open_desk
 
 QUESTIONS = """
 [scales.seven]
@@ -198,3 +208,11 @@ def test_only_what_analysed_people_met_counts_as_a_difference(tmp_path):
     (trust,) = (r for r in tables.outline.arms[0].ratings if r.measure.startswith("trust"))
     assert (trust.measure, trust.high, len(means(tables, "trust"))) == ("trust", 5, 10)
     assert "versions of the study" not in analyze(tables).frames["headlines"].to_csv()
+
+
+def test_answers_in_a_new_unit_cannot_join_a_run(tmp_path):
+    rows = [row | {"truth": 500 + 100 * n} for n, row in enumerate(messages())]
+    simulated_tables(own_study(tmp_path, NUMERIC + ADVICE, rows), 2)
+    own_study(tmp_path, NUMERIC.replace("euros", "pounds") + ADVICE, rows)
+    with pytest.raises(UserError, match=r"task\.number\.unit has changed"):
+        open_desk(tmp_path, tmp_path / "data", new_version=True)
