@@ -79,6 +79,13 @@ class People(Strict):
     choices: dict[str, dict[str, dict[str, float]]] = Field(
         {}, description="By arm, then final choice: the share who choose each design."
     )
+    item_by_design_sd: float | None = Field(
+        None,
+        ge=0,
+        le=3,
+        description="How much better a design suits some items than others: a standard deviation "
+        "in log odds. If left out, 0.44; for the population `null`, 0.",
+    )
 
 
 class Selector(Strict):
