@@ -12,9 +12,7 @@ from realtask.analysis.design.cells import AI_CORRECT, STAGE, TASK, Array, Cell
 from realtask.analysis.design.measures import split_name
 from realtask.analysis.design.of_trials import OF_TRIALS, Trials
 from realtask.analysis.design.tests import CHOICE
-from realtask.analysis.stats.scores import Observed, Scores
-
-FEWEST_ITEMS = 5
+from realtask.analysis.stats.scores import FEWEST_ITEMS, Observed, Scores
 
 
 @dataclass(frozen=True)

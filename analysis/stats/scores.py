@@ -13,6 +13,8 @@ from realtask.analysis.design.cells import Array, Cell, by_people
 from realtask.analysis.stats.clustered import Clusters, Moments
 from realtask.analysis.stats.estimates import complete, spread
 
+FEWEST_ITEMS = 5  # With fewer, a test speaks of these items only.
+
 
 class Source(Protocol):
     """The scores of one study, or of a batch of simulated ones."""
