@@ -10,7 +10,7 @@ from realtask.analysis.design.tests import Key, PlannedTest
 from realtask.analysis.stats import anova, clustered
 from realtask.analysis.stats.anova import Outcome, holm
 from realtask.analysis.stats.clustered import Estimates, Moments
-from realtask.analysis.stats.scores import Source
+from realtask.analysis.stats.scores import HasMoments
 
 
 def by_group(test: PlannedTest, contrast: Array) -> Array:
@@ -51,11 +51,11 @@ class Evidence:
         return self.moments.is_confounded(self.test.contrast)
 
 
-def gather(source: Source, tests: Iterable[PlannedTest]) -> dict[Key, Evidence]:
+def gather(source: HasMoments, tests: Iterable[PlannedTest]) -> dict[Key, Evidence]:
     return adjusted([evidence_of(source, test) for test in tests])
 
 
-def evidence_of(source: Source, test: PlannedTest) -> Evidence:
+def evidence_of(source: HasMoments, test: PlannedTest) -> Evidence:
     moments = source.moments(test.measure, test.cells)
     pairs = clustered.estimate(moments, test.by_pair)
     whole, p = clustered.joint_test(moments, test.contrast), pairs.p

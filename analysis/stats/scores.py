@@ -16,13 +16,15 @@ from realtask.analysis.stats.estimates import complete, spread
 FEWEST_ITEMS = 5  # With fewer, a test speaks of these items only.
 
 
-class Source(Protocol):
+class HasMoments(Protocol):
+    def moments(self, measure: str, cells: tuple[Cell, ...]) -> Moments: ...
+
+
+class Source(HasMoments, Protocol):
     """The scores of one study, or of a batch of simulated ones."""
 
     def groups(self, measure: str, cells: Sequence[Cell]) -> list[Array]:
         """For each of `by_people(cells)`, scores shaped [..., people, its cells]."""
-
-    def moments(self, measure: str, cells: tuple[Cell, ...]) -> Moments: ...
 
 
 @dataclass(frozen=True)
