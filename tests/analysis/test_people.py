@@ -1,14 +1,21 @@
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import logit
 
+from realtask.analysis.design.cells import DESIGN, Cell
+from realtask.analysis.design.measures import split_name
 from realtask.analysis.design.outline import Choice, People
 from realtask.analysis.design.people import build_model, check_people, play
-from realtask.analysis.design.people.schedule import deal
+from realtask.analysis.design.people.calibrate import centred
+from realtask.analysis.design.people.model import BLOCK, ITEM, PERSON
+from realtask.analysis.design.people.schedule import deal, designs_of
 from realtask.analysis.errors import InputError
-from realtask.analysis.power.studies import simulate_arm
+from realtask.analysis.power.batch import Batch
+from realtask.analysis.power.studies import draw_studies
 from support.outlines import arm, pair, paper_outline, rating
 
 OUTLINE = paper_outline()
@@ -20,9 +27,12 @@ ITEMS = [f"plate {number}" for number in range(24)]
 def scores(outline, population, arm_name, *names, people=30_000):
     """For each name, [person, inductive or deductive or both]."""
     chosen = next(each for each in outline.arms if each.name == arm_name)
-    model = build_model(outline, population, arm_name)
-    drawn = simulate_arm(np.random.default_rng(1), outline, chosen, model, names, (1, people))
-    return [score[~np.isnan(score[:, -1])] for score in (drawn.scores[name][0] for name in names)]
+    models, sizes = {arm_name: build_model(outline, population, arm_name)}, {arm_name: people // 30}
+    alone, wanted = outline.model_copy(update={"arms": [chosen]}), [split_name(n)[0] for n in names]
+    batch = Batch(alone, draw_studies(alone, models, wanted, sizes, 30, [1]).these)
+    cells = [Cell((arm_name,), within=((DESIGN, design),)) for design in designs_of(chosen)]
+    found = (batch.groups(name, [*cells, Cell((arm_name,))])[0] for name in names)
+    return [score[~np.isnan(score[..., -1])] for score in found]
 
 
 @pytest.mark.parametrize(
@@ -89,6 +99,54 @@ def test_what_is_not_stated_makes_no_effect():
     assert score[:, -1].mean() == pytest.approx((3.65 + 3.92) / 2, abs=0.02)
 
 
+@pytest.mark.parametrize(
+    ("given", "other"), [("_ai_wrong", "_ai_right"), ("_ai_right", "_ai_wrong")]
+)
+def test_an_effect_on_some_trials_stays_off_the_others(given, other):
+    people = {"mine": People(means={"actual": {"accuracy" + given: pair(0.3, 0.55)}})}
+    outline, names = paper_outline(people=people), ["accuracy" + given, "accuracy" + other]
+    stated, unstated = (s[:, :2].mean(axis=0) for s in scores(outline, "mine", "actual", *names))
+    assert stated == pytest.approx([0.3, 0.55], abs=0.01)
+    assert unstated == pytest.approx([0.68, 0.68], abs=0.01)
+    elsewhere = [score.mean() for score in scores(outline, "mine", "no_explanation", *names)]
+    assert elsewhere == pytest.approx([0.425, 0.68], abs=0.01)
+
+
+@pytest.mark.parametrize(("stated", "expected"), [(None, 0.44), (1, 1), (0, 0)])
+def test_designs_suit_items_by_the_stated_log_odds_and_keep_their_means(stated, expected):
+    people = {"mine": People(means={"a": {"accuracy": 0.7}}, item_by_design_sd=stated)}
+    outline = paper_outline(arms=[arm("a")], people=people, items=240)
+    model = build_model(outline, "mine", "a")
+    spread = model.spread.copy()
+    spread[[PERSON, BLOCK, ITEM]] = 0  # As in a mixed model, the odds are those of one person.
+    models = {"a": centred(replace(model, spread=spread), [0])}
+    cohorts = draw_studies(outline, models, ["accuracy"], {"a": 10_000}, 1, [0]).these
+    cell = np.array([2 * c.item[:, 0].T + (np.array(c.design) == "inductive") for c in cohorts])
+    right = np.array([c.answers["accuracy"].value[:, 0].T for c in cohorts])
+    odds = logit(np.bincount(cell.ravel(), right.ravel()) / np.bincount(cell.ravel()))
+    assert odds.std() == pytest.approx(np.hypot(expected, (500 * 0.7 * 0.3) ** -0.5), rel=0.1)
+    assert [right[cell % 2 == design].mean() for design in (0, 1)] == pytest.approx(
+        [0.7, 0.7], abs=0.01
+    )
+
+
+def test_people_played_one_at_a_time_meet_the_same_suited_items():
+    outline = paper_outline(people={"mine": People(item_by_design_sd=1)})
+    bank = (*ITEMS, *(f"other {number}" for number in range(6)))
+
+    def by_item(design, first):
+        found = np.full((200, len(bank)), np.nan)
+        for person, row in enumerate(found, first):
+            hand = np.random.default_rng(person).permutation(len(bank))[:24]
+            plan = [design] * 24, AI_RIGHT, [bank[at] for at in hand]
+            row[hand] = play(outline, "mine", "actual", *plan, 5, person, (bank, bank)).correct
+        return np.nanmean(found, axis=0)
+
+    gaps = [by_item("inductive", first) - by_item("deductive", first) for first in (0, 200)]
+    assert np.corrcoef(gaps)[0, 1] > 0.8
+    assert abs(np.mean(gaps)) < 0.03
+
+
 def test_stated_spreads_are_met_without_moving_the_means():
     people = People(
         means={"actual": {"trust": pair(3, 3.5)}},
@@ -135,6 +193,7 @@ def test_three_designs_are_chosen_in_the_stated_shares():
         ({"means": {"actual": {"accuracy": 0.9, "accuracy_ai_wrong": 0.1}}}, "mean of 1.17"),
         ({"choices": {"actual": {"preference": pair(0.6, 0.6)}}}, "sum to 1"),
         ({"sd": {"actual": {"trust": 0}}}, "above 0"),
+        ({"means": {"actual": {"trust": float("nan")}}}, "finite number"),
         ({"difference_sd": {"no_ai": {"accuracy": 0.2}}}, "meets two designs"),
     ],
 )
@@ -149,10 +208,8 @@ def test_an_unknown_population_lists_the_known_ones():
 
 
 @pytest.mark.parametrize("items", [5, 12], ids=["shuffled", "drawn"])
-def test_people_get_any_hand_of_their_own_bank_with_equal_chance(items):
-    banks = np.arange(2 * items).reshape(2, items)
-    hands = deal(np.random.default_rng(0), banks, 30_000, 3).reshape(2, -1, 3)
-    for bank, own in zip(banks, hands, strict=True):
-        seen, counts = np.unique(own, axis=0, return_counts=True)
-        assert list(map(tuple, seen)) == list(permutations(bank, 3))
-        assert stats.chisquare(counts).pvalue > 0.001
+def test_people_get_any_hand_with_equal_chance(items):
+    hands = deal(np.random.default_rng(0), items, 30_000, 3)
+    seen, counts = np.unique(hands, axis=0, return_counts=True)
+    assert list(map(tuple, seen)) == list(permutations(range(items), 3))
+    assert stats.chisquare(counts).pvalue > 0.001

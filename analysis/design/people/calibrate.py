@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from realtask.analysis.design.outline import ArmOutline, Outline, People, Rating
+from realtask.analysis.design.people.items import draw_ease
 from realtask.analysis.design.people.model import (
     ACCURACY,
     BLOCK,
@@ -13,18 +14,30 @@ from realtask.analysis.design.people.model import (
     NOISE,
     PERSON,
     RESPONSE_TIME,
+    SUITS,
     ArmModel,
     Floats,
-    draw_answers,
+    Trials,
+    draw_latent,
     draw_traits,
+    rounded,
 )
-from realtask.analysis.design.people.schedule import asked_on, designs_of, draw_trials, split_name
+from realtask.analysis.design.people.schedule import (
+    asked_on,
+    designs_of,
+    draw_schedule,
+    is_of_items,
+    orders_of,
+    pools_of,
+    split_name,
+)
 from realtask.analysis.design.people.stated import (
     NULL,
     cell_means,
     check_names,
     choice_shares,
     find_population,
+    item_by_design_sd,
     measures_of,
     require_known,
 )
@@ -39,6 +52,7 @@ RATING_SPREAD = (0.22, 0.125, 0.04, 0.125)
 # Leaning on an AI costs accuracy when it is wrong, and adds it when it is right.
 RELIANCE = (-0.535, 0.29)
 
+LOGITS_TO_A_PROBIT = 1.7  # The scale at which the two curves nearly coincide.
 FITTING_PEOPLE = 8000
 
 
@@ -57,7 +71,14 @@ def build_model(outline: Outline, population: str, arm_name: str) -> ArmModel:
     arm = arms[arm_name]
     measures = measures_of(arm)
     spread = np.array([usual_spread(name, rating) for name, rating in measures.items()])
-    spread = np.repeat(spread.T[:, :, None], 2, axis=2).astype(np.float32)
+    spread = np.insert(spread.T, SUITS, 0, axis=0)
+    # An answer given before the advice cannot depend on how well the design suits the item.
+    varies = [is_of_items(outline, arm, name) and name != "first_accuracy" for name in measures]
+    ratio = np.multiply(varies, item_by_design_sd(outline, population) / LOGITS_TO_A_PROBIT)
+    # It is a part of what looks like noise when items are ignored, so the total stays the same.
+    spread[NOISE] /= np.hypot(1, ratio)
+    spread[SUITS] = ratio * spread[NOISE]
+    spread = np.repeat(spread[:, :, None], 2, axis=2).astype(np.float32)
     if population != NULL and arm.assistance != "none":
         spread[BLOCK, ACCURACY] = RELIANCE if arm.task == "actual" else RELIANCE[1]
     means = np.array([cell_means(outline, people, arm, name) for name in measures])
@@ -68,6 +89,7 @@ def build_model(outline: Outline, population: str, arm_name: str) -> ArmModel:
         blocks=outline.blocks,
         low=np.array([rating.low for rating in measures.values()], np.float32),
         high=np.array([rating.high for rating in measures.values()], np.float32),
+        means=means,
         centre=np.zeros_like(means, np.float32),
         spread=spread,
         loadings=loadings(arm, measures),
@@ -82,8 +104,8 @@ def build_model(outline: Outline, population: str, arm_name: str) -> ArmModel:
         },
         failed_checks=people.failed_checks,
     )
-    model = centred(model, means, list(range(len(measures))))
-    return with_stated_spreads(outline, people, arm, model, means)
+    model = centred(model, list(range(len(measures))))
+    return with_stated_spreads(outline, people, arm, model)
 
 
 def usual_spread(name: str, rating: Rating) -> Floats:
@@ -105,9 +127,9 @@ def loadings(arm: ArmOutline, measures: dict[str, Rating]) -> Floats:
     return np.asarray(every / np.linalg.norm(every, axis=0), np.float32)
 
 
-def centred(model: ArmModel, means: Floats, rows: list[int]) -> ArmModel:
-    """Moves the latent centres until the means after rounding and clipping are `means`."""
-    centre = model.centre.copy()
+def centred(model: ArmModel, rows: list[int]) -> ArmModel:
+    """Moves the latent centres until the means after rounding and clipping are those stated."""
+    centre, means = model.centre.copy(), model.means
     for row in rows:
         sd = np.linalg.norm(model.spread[:, row], axis=0)
         if row == RESPONSE_TIME:
@@ -124,7 +146,7 @@ def centred(model: ArmModel, means: Floats, rows: list[int]) -> ArmModel:
 
 
 def with_stated_spreads(
-    outline: Outline, people: People, arm: ArmOutline, model: ArmModel, means: Floats
+    outline: Outline, people: People, arm: ArmOutline, model: ArmModel
 ) -> ArmModel:
     """Fits `sd` and `difference_sd`. One for right or wrong trials goes before the overall one."""
     between, within = people.sd.get(arm.name, {}), people.difference_sd.get(arm.name, {})
@@ -148,16 +170,17 @@ def with_stated_spreads(
             if np.abs(miss).max() < 0.005:
                 break
             stretch = (stretch + 1.3 * miss.clip(-1, 1)).clip(-2.5, 1.5)
-            model = centred(stretched(start, rows, free, stretch), means, rows)
+            model = centred(stretched(start, rows, free, stretch), rows)
     return model
 
 
 def stretched(model: ArmModel, rows: list[int], states: list[int], logs: Floats) -> ArmModel:
     between, within = np.exp(logs)
-    factors = np.ones(4, np.float32)
-    factors[[PERSON, BLOCK, NOISE]] = between, within, min(within, 1) ** 0.5
+    factors = np.ones(len(model.spread), np.float32)
+    factors[[PERSON, BLOCK]] = between, within
+    factors[[SUITS, NOISE]] = min(within, 1) ** 0.5
     spread = model.spread.copy()
-    spread[np.ix_(range(4), rows, states)] *= factors[:, None, None]
+    spread[np.ix_(range(len(spread)), rows, states)] *= factors[:, None, None]
     return replace(model, spread=spread)
 
 
@@ -168,14 +191,19 @@ def spreads(
     rng = np.random.default_rng(0)  # The same people at each step of the fit.
     measure, states = split_name(name, [*model.measures, *model.scales])
     asked = asked_on(outline, arm, measure)
-    trials = draw_trials(rng, outline, arm, 1, FITTING_PEOPLE)
-    trial = np.tile(asked, len(rows))
-    traits = draw_traits(rng, model, FITTING_PEOPLE)
-    answers = draw_answers(rng, model, traits, trials, np.repeat(rows, len(asked)), trial)
-    counted, design = np.isin(trials.ai_right[:, trial], states), trials.design[:, trial]
+    orders = orders_of(outline, arm)
+    design = orders[np.arange(FITTING_PEOPLE) % len(orders)].T[:, None]
+    item, ai_right = draw_schedule(rng, outline, 1, FITTING_PEOPLE)
+    ease = draw_ease([0], 1, pools_of(outline)[-1].stop).take(item)
+    suits = {row: rng.standard_normal(item.shape, np.float32) for row in rows}
+    traits = draw_traits(rng, model, 1, FITTING_PEOPLE)
+    trials = Trials(design, ai_right, ease, suits)
+    latents = draw_latent(rng, model, traits, trials, dict.fromkeys(rows, asked))
+    answers = np.mean([rounded(model, row, latent) for row, latent in latents.items()], axis=0)
+    counted, design = np.isin(ai_right[asked], states), design[asked]
     with np.errstate(invalid="ignore"):
         overall, first, second = (
-            (answers * among).sum(axis=1) / among.sum(axis=1)
+            (answers * among).sum(axis=0) / among.sum(axis=0)
             for among in (counted, counted & (design == 0), counted & (design == 1))
         )
     scores = [score[~np.isnan(score)] for score in (overall, first - second)]

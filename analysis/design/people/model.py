@@ -2,9 +2,13 @@
 
 Each answer is a normal latent value, rounded to the measure's scale (McKelvey and Zavoina, 1975):
 
-    centre[design, AI right] + person + person's reaction to this block's AI + item + noise
+    centre[design, AI right] + person + person's reaction to this block's AI
+        + item + how well this design suits the item + noise
+
+Arrays end in [study, person], and either may be of length 1.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +21,7 @@ Flags = NDArray[np.bool_]
 
 ACCURACY, FIRST_ACCURACY, RESPONSE_TIME = range(3)  # Ratings follow these in every model.
 WRONG, RIGHT = range(2)
-PERSON, BLOCK, ITEM, NOISE = range(4)
+PERSON, BLOCK, ITEM, SUITS, NOISE = range(5)
 FIRST_AND_FINAL = 0.85  # The correlation between the noise in a first and a final answer.
 CHOICE_AND_REACTION = 0.7
 
@@ -32,7 +36,8 @@ class ArmModel:
     blocks: int
     low: Floats  # [measure]
     high: Floats
-    centre: Floats  # [measure, design, AI wrong or right]
+    means: Floats  # [measure, design, AI wrong or right]
+    centre: Floats  # The latent values that give those means.
     spread: Floats  # [PERSON to NOISE, measure, AI wrong or right]; a sign gives the direction.
     loadings: Floats  # [factor, measure]; the first factor is a general liking for the AI.
     scales: dict[str, list[str]]
@@ -42,77 +47,81 @@ class ArmModel:
 
 @dataclass(frozen=True)
 class Trials:
-    """What each person meets, as [person, trial]."""
+    """What each person meets, as [trial, study, person]. Effects are in standard deviations."""
 
     design: Integers
     ai_right: Flags
-    ease: Floats  # The item's effect, in standard deviations.
+    ease: Floats
+    suits: Mapping[int, Floats]  # For each measure that is taken on every trial.
 
 
 @dataclass(frozen=True)
 class Traits:
     """Standard normal differences between people, correlated across measures."""
 
-    person: Floats  # [person, measure]
-    block: Floats  # [person, block, measure]
-    liking: Floats  # [person, block]
+    person: Floats  # [measure, study, person]
+    block: Floats  # [block, measure, study, person]
+    liking: Floats  # [block, study, person]
 
 
-def draw_traits(rng: np.random.Generator, model: ArmModel, people: int) -> Traits:
-    factors = rng.standard_normal((people, model.blocks + 1, len(model.loadings)), np.float32)
-    mixed = (factors.reshape(-1, len(model.loadings)) @ model.loadings).reshape(
-        people, model.blocks + 1, -1
-    )
-    return Traits(mixed[:, 0], mixed[:, 1:], factors[:, 1:, 0])
+def draw_traits(rng: np.random.Generator, model: ArmModel, studies: int, people: int) -> Traits:
+    shape = (model.blocks + 1, len(model.loadings), studies * people)
+    factors = rng.standard_normal(shape, np.float32)
+    mixed = (model.loadings.T @ factors).reshape(len(factors), -1, studies, people)
+    return Traits(mixed[0], mixed[1:], factors[1:, 0].reshape(-1, studies, people))
 
 
-def draw_answers(
+def draw_latent(
     rng: np.random.Generator,
     model: ArmModel,
     traits: Traits,
     trials: Trials,
-    measure: Integers,
-    trial: Integers,
-) -> Floats:
-    """[person, question] for the questions that `measure` and `trial` list, pair by pair."""
-    right = trials.ai_right[:, trial]
-    # People who all meet errors at the same positions share one row of parameters.
-    state = (right[:1] if (right == right[:1]).all() else right).astype(np.intp)
-    spread = model.spread[:, measure, state]
-    noise = rng.standard_normal(right.shape, np.float32)
-    first, final = measure == FIRST_ACCURACY, measure == ACCURACY
-    if first.any() and final.any():
-        noise[:, first] *= (1 - FIRST_AND_FINAL**2) ** 0.5
-        noise[:, first] += FIRST_AND_FINAL * noise[:, final]
-    block = np.minimum(trial // model.trials_per_block, model.blocks - 1)
-    cell = (measure * model.centre.shape[1] * 2 + state) + 2 * trials.design[:, trial]
-    latent = model.centre.take(cell.T).T  # Laid out by column like the terms, which is quicker.
-    latent += spread[PERSON] * traits.person[:, measure]
-    latent += spread[BLOCK] * traits.block[:, block, measure]
-    latent += spread[ITEM] * trials.ease[:, trial]
-    latent += spread[NOISE] * noise
-    timed = measure == RESPONSE_TIME
-    latent[:, timed] = np.exp(latent[:, timed])
-    answers: Floats = np.rint(latent, out=latent).clip(model.low[measure], model.high[measure])
-    return answers
+    asked: Mapping[int, Integers],
+) -> dict[int, Floats]:
+    """For each measure, [question, study, person] after the trials that `asked` lists."""
+    shape = traits.person.shape[1:]
+    found = {row: rng.standard_normal((len(at), *shape), np.float32) for row, at in asked.items()}
+    if ACCURACY in found and FIRST_ACCURACY in found:
+        found[FIRST_ACCURACY] *= (1 - FIRST_AND_FINAL**2) ** 0.5
+        found[FIRST_ACCURACY] += FIRST_AND_FINAL * found[ACCURACY]
+    for row, latent in found.items():
+        at = asked[row] if len(asked[row]) < len(trials.design) else slice(None)  # Saves copies.
+        state = trials.ai_right[at].astype(np.intp)
+        spread = model.spread[:, row, state]
+        block = np.minimum(asked[row] // model.trials_per_block, model.blocks - 1)
+        latent *= spread[NOISE]
+        latent += model.centre[row, trials.design[at], state]
+        latent += spread[PERSON] * traits.person[row]
+        latent += spread[BLOCK] * traits.block[block, row]
+        latent += spread[ITEM] * trials.ease[at]
+        if row in trials.suits:
+            latent += spread[SUITS] * trials.suits[row][at]
+    return found
+
+
+def rounded(model: ArmModel, row: int, latent: Floats) -> Floats:
+    """The answers that latent values give on a measure's scale."""
+    answers: Floats = np.rint(np.exp(latent) if row == RESPONSE_TIME else latent)
+    return answers.clip(model.low[row], model.high[row], out=answers)
 
 
 def draw_choices(
-    rng: np.random.Generator, model: ArmModel, traits: Traits, trials: Trials
+    rng: np.random.Generator, model: ArmModel, traits: Traits, design: Integers
 ) -> dict[str, Integers]:
-    """Each person's chosen design, leaning to the one they liked.
+    """The design that [study, person] choose, who all met `design` on each trial.
 
-    The Gumbel-max rule (Yellott, 1977) keeps the population's shares exactly as stated.
+    They lean to the one they liked. The Gumbel-max rule (Yellott, 1977) keeps the population's
+    shares exactly as stated.
     """
     if not model.choices:
         return {}
-    by_block = trials.design[:, :: model.trials_per_block][:, : model.blocks]
-    met = by_block[:, :, None] == np.arange(len(model.designs))
-    times = met.sum(axis=1)
-    liking = (traits.liking[:, : met.shape[1], None] * met).sum(axis=1) / np.sqrt(times.clip(1))
-    shares = np.array([shares for shares, _ in model.choices.values()])[:, None]
-    direction = np.array([direction for _, direction in model.choices.values()])[:, None, None]
-    whim = rng.standard_normal((len(model.choices), *liking.shape), np.float32)
-    pull = CHOICE_AND_REACTION * direction * liking + (1 - CHOICE_AND_REACTION**2) ** 0.5 * whim
-    appeal = np.where(times > 0, shares / -log_ndtr(pull), -1)
-    return dict(zip(model.choices, appeal.argmax(axis=-1), strict=True))
+    by_block = design.ravel()[:: model.trials_per_block][: model.blocks]
+    met = np.unique(by_block)
+    blocks = (np.flatnonzero(by_block == one) for one in met)
+    liking = np.array([traits.liking[own].sum(axis=0) / len(own) ** 0.5 for own in blocks])
+    chosen = {}
+    for name, (shares, direction) in model.choices.items():
+        whim = rng.standard_normal(liking.shape, np.float32)
+        pull = CHOICE_AND_REACTION * direction * liking + (1 - CHOICE_AND_REACTION**2) ** 0.5 * whim
+        chosen[name] = met[(shares[met, None, None] / -log_ndtr(pull)).argmax(axis=0)]
+    return chosen

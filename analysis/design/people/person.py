@@ -1,6 +1,5 @@
 """One simulated person's answers to the trials of their own plan."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,17 +8,20 @@ import numpy as np
 
 from realtask.analysis.design.outline import Outline
 from realtask.analysis.design.people.calibrate import build_model
+from realtask.analysis.design.people.items import draw_ease, draw_suits, pool_means, stream
 from realtask.analysis.design.people.model import (
     RESPONSE_TIME,
+    SUITS,
     ArmModel,
+    Floats,
     Trials,
-    draw_answers,
     draw_choices,
+    draw_latent,
     draw_traits,
+    rounded,
 )
-from realtask.analysis.design.people.schedule import standardised
 
-PEOPLE_STREAM, ITEM_STREAM = range(2)
+Pools = tuple[tuple[str, ...], tuple[str, ...]]  # The items on which the AI can be wrong, or right.
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,31 @@ def cached_model(key: OutlineKey, population: str, arm: str) -> ArmModel:
     return build_model(key.outline, population, arm)
 
 
-@lru_cache(maxsize=65_536)
-def item_effect(seed: int, item: str) -> float:
-    stream = [ITEM_STREAM, seed % 2**64, zlib.crc32(item.encode())]
-    return float(np.random.default_rng(stream).standard_normal())
+@dataclass(frozen=True)
+class Bank:
+    """The effects of one run's items. They cancel, so the stated means hold for these items."""
+
+    place: dict[str, int]
+    ease: Floats  # [item]
+    suits: dict[int, Floats]  # By measure: [AI wrong or right, design, item].
+
+
+@lru_cache(maxsize=64)
+def cached_bank(key: OutlineKey, population: str, arm_name: str, pools: Pools, seed: int) -> Bank:
+    model = cached_model(key, population, arm_name)
+    arm = next(arm for arm in key.outline.arms if arm.name == arm_name)
+    place = {item: at for at, item in enumerate(sorted({*pools[0], *pools[1]}))}
+    places = [[place[item] for item in pool] for pool in pools]
+    suits = {}
+    for row in np.flatnonzero(model.spread[SUITS].any(axis=1)).tolist():
+        drawn = np.concatenate(
+            [
+                draw_suits([seed], 1, len(place), arm, design, model.measures[row])
+                for design in model.designs or [""]
+            ]
+        )
+        suits[row] = drawn - pool_means(drawn, places)[..., None]
+    return Bank(place, draw_ease([seed], 1, len(place))[0], suits)
 
 
 def play(
@@ -64,25 +87,32 @@ def play(
     items: Sequence[str],
     seed: int,
     person: int,
+    pools: Pools | None = None,
 ) -> Person:
-    """The same arguments always give the same person."""
-    model = cached_model(OutlineKey(outline), population, arm)
-    rng = np.random.default_rng([PEOPLE_STREAM, seed % 2**64, person])
-    ease = np.array([[item_effect(seed, item) for item in items]])
-    trials = Trials(
-        np.array([[model.designs.index(d) if d and model.designs else 0 for d in designs]]),
-        np.array([ai_right], bool),
-        standardised(ease) if len(set(items)) >= outline.items else ease,
-    )
-    traits = draw_traits(rng, model, 1)
-    measure, trial = np.divmod(np.arange(len(model.measures) * len(items)), len(items))
-    answers = draw_answers(rng, model, traits, trials, measure, trial).reshape(-1, len(items))
+    """The same arguments always give the same person. Without `pools`, `items` is the whole bank."""
+    key, own = OutlineKey(outline), tuple(sorted(items))
+    model = cached_model(key, population, arm)
+    bank = cached_bank(key, population, arm, pools or (own, own), seed)
+    design, state, item = np.array(
+        [
+            [model.designs.index(name) if name and model.designs else 0 for name in designs],
+            ai_right,
+            [bank.place[name] for name in items],
+        ]
+    )[..., None, None]
+    suits = {row: effects[state, design, item] for row, effects in bank.suits.items()}
+    trials = Trials(design, state > 0, bank.ease[item], suits)
+    rng = stream([seed, person], "person")
+    traits = draw_traits(rng, model, 1, 1)
+    asked = dict.fromkeys(range(len(model.measures)), np.arange(len(items)))
+    latents = draw_latent(rng, model, traits, trials, asked)
+    answers = np.array([rounded(model, row, latent).ravel() for row, latent in latents.items()])
     correct, first_correct = (answers[:RESPONSE_TIME] > 0).tolist()
     rt_ms, *rated = answers[RESPONSE_TIME:].astype(int).tolist()
     ratings = dict(zip(model.measures[RESPONSE_TIME + 1 :], rated, strict=True))
     for scale, parts in model.scales.items():
         ratings[scale] = np.mean([ratings[part] for part in parts], axis=0).tolist()
-    chosen = draw_choices(rng, model, traits, trials)
-    choices = {name: model.designs[design[0]] for name, design in chosen.items()}
+    chosen = draw_choices(rng, model, traits, design)
+    choices = {name: model.designs[place.item()] for name, place in chosen.items()}
     attentive = rng.random() >= model.failed_checks
     return Person(correct, first_correct, rt_ms, ratings, choices, attentive)

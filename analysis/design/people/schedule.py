@@ -3,7 +3,7 @@
 import numpy as np
 
 from realtask.analysis.design.outline import ArmOutline, Outline
-from realtask.analysis.design.people.model import Flags, Floats, Integers, Trials
+from realtask.analysis.design.people.model import RIGHT, WRONG, Flags, Floats, Integers
 
 SUFFIXES = {"_ai_wrong": (0,), "_ai_right": (1,), "": (0, 1)}
 LARGE_BANK = 4  # Items for each trial.
@@ -31,6 +31,11 @@ def asked_on(outline: Outline, arm: ArmOutline, measure: str) -> Integers:
     return every
 
 
+def is_of_items(outline: Outline, arm: ArmOutline, measure: str) -> bool:
+    """Whether it is taken on every trial, so that one item stands behind each answer."""
+    return len(asked_on(outline, arm, measure)) == outline.blocks * outline.trials_per_block
+
+
 def error_chances(outline: Outline) -> Floats:
     """The chance that the AI is wrong on each trial."""
     if outline.error_positions:
@@ -40,29 +45,45 @@ def error_chances(outline: Outline) -> Floats:
     return np.repeat(np.divide(counts, outline.trials_per_block), outline.trials_per_block)
 
 
-def standardised(effects: Floats) -> Floats:
-    """A bank's item effects with mean 0 and SD 1, so that no bank shifts the stated means."""
-    centred: Floats = effects - effects.mean(axis=-1, keepdims=True)
-    return centred / centred.std(axis=-1, keepdims=True) if effects.shape[-1] > 1 else centred
+def orders_of(outline: Outline, arm: ArmOutline) -> Integers:
+    """[order, trial]: a place in `designs_of`, or 0 throughout if the arm has no designs."""
+    designs = designs_of(arm)
+    orders = [[designs.index(design) for design in order] for order in arm.orders if order]
+    return np.repeat(orders or [[0] * outline.blocks], outline.trials_per_block, axis=1)
 
 
-def draw_errors(rng: np.random.Generator, outline: Outline, people: int) -> Flags:
+def pools_of(outline: Outline) -> tuple[range, range]:
+    """The items on which the AI can be wrong, and those on which it can be right.
+
+    A real model gives one answer to each item. It is taken to err on the same share of the bank
+    as of the trials.
+    """
     chances = error_chances(outline)
-    if outline.error_positions:
-        return np.broadcast_to(chances > 0, (people, len(chances)))
+    items = max(outline.items, len(chances))
+    if outline.simulated_ai:
+        return range(items), range(items)
+    errors = round(items * chances.mean())
+    return range(errors), range(errors, items)
+
+
+def draw_errors(rng: np.random.Generator, outline: Outline, studies: int, people: int) -> Flags:
+    """[trial, study, person]; or [trial, 1, 1] if everyone meets errors at the same positions."""
+    chances = error_chances(outline)
+    if np.isin(chances, (0, 1)).all():
+        return (chances > 0)[:, None, None]
     size = outline.trials_per_block
-    ranks = rng.random((people, outline.blocks, size), np.float32).argsort(axis=-1)
-    wrong: Flags = ranks.reshape(people, -1) < np.rint(chances * size)
-    return wrong
+    ranks = rng.random((studies, people, outline.blocks, size), np.float32).argsort(axis=-1)
+    wrong = ranks.reshape(studies, people, -1) < np.rint(chances * size)
+    return np.ascontiguousarray(np.moveaxis(wrong, -1, 0))
 
 
-def deal(rng: np.random.Generator, banks: Floats, people: int, length: int) -> Floats:
-    """For `people` of each bank in turn, `length` different items in random order."""
-    studies, items = banks.shape
+def deal(rng: np.random.Generator, items: int, people: int, length: int) -> Integers:
+    """[person, trial]: `length` different items in random order."""
     if items < LARGE_BANK * length:
-        return rng.permuted(np.repeat(banks, people, axis=0), axis=1)[:, :length]
+        hands = np.tile(np.arange(items), (people, 1))
+        return rng.permuted(hands, axis=1, out=hands)[:, :length]
     # Shuffling a large bank for each person would dwarf all else, so repeats are drawn again.
-    hands = rng.integers(items, size=(studies * people, length), dtype=np.int32)
+    hands = rng.integers(items, size=(people, length))
     rows = np.arange(len(hands))
     while len(rows):
         ordered = np.sort(hands[rows], axis=1)
@@ -70,19 +91,20 @@ def deal(rng: np.random.Generator, banks: Floats, people: int, length: int) -> F
         ordered[:, 1:][repeats] = rng.integers(items, size=repeats.sum())
         hands[rows] = ordered
         rows = rows[repeats.any(axis=1)]
-    chosen = rng.permuted(hands, axis=1).reshape(studies, -1)
-    return np.take_along_axis(banks, chosen, axis=1).reshape(hands.shape)
+    return rng.permuted(hands, axis=1)
 
 
-def draw_trials(
-    rng: np.random.Generator, outline: Outline, arm: ArmOutline, studies: int, people: int
-) -> Trials:
-    """`studies` x `people` rows. Each study has its own bank, and fills the orders in turn."""
-    length = outline.blocks * outline.trials_per_block
-    designs = designs_of(arm)
-    orders = [[designs.index(design) for design in order] for order in arm.orders if order]
-    by_order = np.repeat(orders or [[0] * outline.blocks], outline.trials_per_block, axis=1)
-    design = by_order.astype(np.int8)[np.tile(np.arange(people) % len(by_order), studies)]
-    bank = standardised(rng.standard_normal((studies, max(outline.items, length)), np.float32))
-    ease = deal(rng, bank, people, length)
-    return Trials(design, ~draw_errors(rng, outline, studies * people), ease)
+def draw_schedule(
+    rng: np.random.Generator, outline: Outline, studies: int, people: int
+) -> tuple[Integers, Flags]:
+    """The item of each [trial, study, person], and whether the AI is right on it."""
+    wrong, pools = draw_errors(rng, outline, studies, people), pools_of(outline)
+    shape = (studies, people, len(wrong))
+    if pools[WRONG] == pools[RIGHT]:
+        items = deal(rng, len(pools[RIGHT]), studies * people, len(wrong)).reshape(shape)
+    else:
+        items, is_error = np.empty(shape, int), np.broadcast_to(np.moveaxis(wrong, 0, -1), shape)
+        for pool, among in zip(pools, (is_error, ~is_error), strict=True):
+            if length := int(among[0, 0].sum()):
+                items[among] = pool.start + deal(rng, len(pool), studies * people, length).ravel()
+    return np.ascontiguousarray(np.moveaxis(items, -1, 0)), ~wrong

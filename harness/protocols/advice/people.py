@@ -3,7 +3,7 @@
 from random import Random
 
 from realtask.analysis.design.outline import Outline
-from realtask.analysis.design.people import Person, play
+from realtask.analysis.design.people import Person, Pools, play
 from realtask.harness.flow.questions import Question, within_range
 from realtask.harness.flow.screens import Plan, Screen
 from realtask.harness.flow.streams import stream
@@ -26,10 +26,11 @@ def play_plan(
     people: str,
     seed: int,
     number: int,
+    pools: Pools,
 ) -> list[Act]:
     scored = [s.facts for s in plan if s.facts.get("kind") == "trial" and s.facts["position"]]
     designs, ai_right, items = ([t[key] for t in scored] for key in ("design", "ai_right", "item"))
-    person = play(outline, people, arm, designs, ai_right, items, seed, number)
+    person = play(outline, people, arm, designs, ai_right, items, seed, number, pools)
     rng = stream(seed, "answers", number)
     return [_act(screen, answers, person, rng) for screen in plan]
 

@@ -41,6 +41,8 @@ class Bank:
                 wrong[pool].append(number)
         self.right: Pools = right
         self.wrong: Pools = wrong
+        scored = [item for item in items if not item.practice]
+        self.ids = tuple(i.id for i in scored if i.wrong), tuple(i.id for i in scored if i.right)
 
 
 def schedule(config: AdviceConfig, bank: Bank, order: list[str], seed: str) -> list[Trial]:

@@ -87,7 +87,8 @@ class AdviceStudy(Study):
     def play(self, cell: Cell, plan: Plan, people: str, seed: int, person: int) -> list[Act]:
         from realtask.harness.protocols.advice.people import play_plan
 
-        return play_plan(self.outline(), self.config.answers, cell.arm, plan, people, seed, person)
+        outline, answers = self.outline(), self.config.answers
+        return play_plan(outline, answers, cell.arm, plan, people, seed, person, self.bank.ids)
 
     def blocks(self) -> Iterator[AnyBlock]:
         """Every item and explanation."""
