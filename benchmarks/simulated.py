@@ -1,19 +1,15 @@
 """Whole studies of simulated people as tables, made far faster than through the app."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 import pandas as pd
 
-from realtask.analysis.design.outline import ArmOutline, Outline
+from realtask.analysis.design.outline import Outline
 from realtask.analysis.design.people import build_model
-from realtask.analysis.design.people.model import (
-    ACCURACY,
-    ArmModel,
-    draw_answers,
-    draw_choices,
-    draw_traits,
-)
-from realtask.analysis.design.people.schedule import asked_on, draw_trials
-from realtask.analysis.power.studies import arm_sizes
+from realtask.analysis.design.tests import CHOICE
+from realtask.analysis.power.studies import Cohort, answered_in, arm_sizes, bank_size, draw_studies
+from realtask.analysis.power.values import OF_ANSWERS
 from realtask.analysis.tables import Tables
 
 
@@ -21,68 +17,71 @@ class Population:
     def __init__(self, outline: Outline, name: str) -> None:
         self.outline = outline
         self.models = {arm.name: build_model(outline, name, arm.name) for arm in outline.arms}
+        self.answers = {name for model in self.models.values() for name in answered_in(model)}
+
+    def draw(self, people: int, studies: int, seed: int):
+        sizes = arm_sizes(self.outline, people)
+        return draw_studies(self.outline, self.models, self.answers, sizes, studies, [seed])
 
     def tables(self, people: int, seed: int) -> Tables:
-        rng, sizes = np.random.default_rng(seed), arm_sizes(self.outline, people)
-        parts: dict[str, list[pd.DataFrame]] = {}
-        for arm in self.outline.arms:
-            for name, columns in _arm(
-                rng, self.outline, arm, self.models[arm.name], sizes[arm.name]
-            ):
-                frame = pd.DataFrame(columns | {"study": self.outline.study, "arm": arm.name})
-                parts.setdefault(name, []).append(frame)
-        return Tables(
-            **{name: pd.concat(frames) for name, frames in parts.items()}, outline=self.outline
-        )
+        return tables_of(self.outline, self.draw(people, 1, seed).these, 0)
 
 
-def _arm(rng: np.random.Generator, outline: Outline, arm: ArmOutline, model: ArmModel, n: int):
-    trials, traits = draw_trials(rng, outline, arm, 1, n), draw_traits(rng, model, n)
-    ids = _text([f"{arm.name}{i}" for i in range(n)])
-    designs, options = _text(model.designs or [None]), _text(outline.options)
+def tables_of(outline: Outline, cohorts: Sequence[Cohort], study: int) -> Tables:
+    """One study of a batch, as `export` would save it. Numeric answers are off by 0 or 1."""
+    parts: dict[str, list[pd.DataFrame]] = {}
+    for cohort in cohorts:
+        for name, columns in _columns(outline, cohort, study):
+            frame = pd.DataFrame(columns | {"study": outline.study, "arm": cohort.arm.name})
+            parts.setdefault(name, []).append(frame)
+    return Tables(**{name: pd.concat(frames) for name, frames in parts.items()}, outline=outline)
 
-    def asked(measure: int, at: np.ndarray) -> tuple[dict, np.ndarray]:
-        answers = draw_answers(rng, model, traits, trials, np.full(len(at), measure), at)
-        where = {
-            "participant": ids.repeat(len(at)),
-            "design": designs.take(trials.design[:, at].ravel()),
-            "block": np.tile(at // outline.trials_per_block + 1, n),
-            "position": np.tile(at + 1, n),
+
+def _columns(outline: Outline, cohort: Cohort, study: int) -> Iterator[tuple[str, dict]]:
+    arm, kept, designs = cohort.arm, cohort.kept[study], _text(cohort.design)
+    ids = _text([f"{arm.name}-{cohort.turn}-{i}" for i in range(len(kept))])
+    excluded = np.where(kept, "", "failed attention checks")
+    people = {"participant": ids, "status": "finished", "excluded": excluded, "simulated": True}
+    yield "participants", people
+
+    def flat(values: np.ndarray) -> np.ndarray:
+        return values[:, study].T.ravel()
+
+    def after(trials: np.ndarray) -> dict:
+        at = np.tile(trials, len(ids))
+        return {
+            "participant": ids.repeat(len(trials)),
+            "design": designs.take(at),
+            "block": at // outline.trials_per_block + 1,
+            "position": at + 1,
         }
-        return where, answers.ravel()
 
-    excluded = np.where(rng.random(n) < model.failed_checks, "failed attention checks", "")
-    yield (
-        "participants",
-        {"participant": ids, "status": "finished", "excluded": excluded, "simulated": True},
-    )
-
-    where, correct = asked(ACCURACY, np.arange(trials.design.shape[1]))
-    item = np.unique(trials.ease, return_inverse=True)[1].ravel()
-    truth = item % 2
-    ai = np.where(trials.ai_right.ravel(), truth, 1 - truth)
+    correct, first, rt_ms = (flat(cohort.answers[name].value) for name in OF_ANSWERS)
+    item = flat(cohort.item) % bank_size(outline)
+    is_numeric, truth = outline.answer_type == "numeric", item % 2
+    options = _text(["0", "1"] if is_numeric else outline.options)
+    ai = np.where(flat(np.broadcast_to(cohort.ai_right, cohort.item.shape)), truth, 1 - truth)
     target = ai if arm.task == "proxy" else truth
-    yield (
-        "trials",
-        where
-        | {
-            "task": arm.task,
-            "item": _text([f"plate{i}" for i in range(item.max() + 1)]).take(item),
-            "truth": options.take(truth),
-            "ai": "" if arm.assistance == "none" else options.take(ai),
-            "answer": options.take(np.where(correct, target, 1 - target)),
-            "correct": correct > 0,
-            "rt_ms": rng.lognormal(8.7, 0.5, len(item)).round(),
-        },
-    )
-    for rating in arm.ratings:
-        where, values = asked(
-            model.measures.index(rating.measure), asked_on(outline, arm, rating.measure)
-        )
-        yield "ratings", where | {"measure": rating.measure, "value": values}
-    for measure, chosen in draw_choices(rng, model, traits, trials).items():
-        yield "choices", {"participant": ids, "measure": measure, "choice": designs.take(chosen)}
+    trials = {
+        "task": arm.task,
+        "item": _text([f"plate{i}" for i in range(bank_size(outline))]).take(item),
+        "truth": options.take(truth),
+        "ai": "" if arm.assistance == "none" else options.take(ai),
+        "answer": options.take(np.where(correct, target, 1 - target)),
+        "correct": None if is_numeric else correct > 0,
+        "rt_ms": rt_ms.astype(float),
+    }
+    if arm.timing == "decide_first":
+        trials["first_answer"] = options.take(np.where(first, truth, 1 - truth))
+    yield "trials", after(np.arange(len(designs))) | trials
+    for name, answers in cohort.answers.items():
+        if name.startswith(CHOICE):
+            chosen = designs.take(answers.trial[answers.value[:, study].argmax(axis=0)])
+            measure = name.removeprefix(CHOICE)
+            yield "choices", {"participant": ids, "measure": measure, "choice": chosen}
+        elif name not in OF_ANSWERS:
+            yield "ratings", after(answers.trial) | {"measure": name, "value": flat(answers.value)}
 
 
-def _text(values: list) -> pd.api.extensions.ExtensionArray:
+def _text(values: Sequence) -> pd.api.extensions.ExtensionArray:
     return pd.array(values, dtype="str")

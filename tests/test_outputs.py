@@ -18,6 +18,7 @@ from typer.testing import CliRunner
 from realtask.analysis import analyze
 from realtask.analysis.errors import InputError
 from realtask.analysis.outputs import whole_file
+from realtask.analysis.power.estimate import POWERS, Power
 from realtask.analysis.power.figure import save_curves
 from realtask.analysis.reader import read_table
 from realtask.analysis.tables import Tables, read_tables, write_tables
@@ -155,8 +156,9 @@ def test_a_report_replaces_itself_until_it_is_edited(is_released):
 
 
 def test_a_figure_replaces_only_itself():
-    names = dict.fromkeys(("family", "scope", "measure", "effect"), "a")
-    curve, path = pd.DataFrame({"n": [9], "power": 0.5} | names), Path("curves.svg")
+    names = dict.fromkeys(("family", "scope", "measure", "effect", "question", "answer"), "a")
+    points = pd.DataFrame({"n": [9]} | dict.fromkeys(POWERS, 0.5) | names)
+    curve, path = Power(points, points), Path("curves.svg")
     save_curves(curve, 0.8, "First", path)
     save_curves(curve, 0.8, "Second", path)
     assert "Second" in path.read_text()

@@ -4,6 +4,7 @@ import pandas as pd
 
 from realtask.analysis.design.outline import ArmOutline, Outline, People
 from realtask.analysis.design.people.schedule import designs_of
+from realtask.analysis.design.people.stated import NULL
 from realtask.analysis.errors import InputError
 from realtask.analysis.tables import Tables
 
@@ -44,7 +45,11 @@ def with_pilot(outline: Outline, tables: Tables) -> tuple[Outline, list[str]]:
             for measure, rows in chosen.groupby("measure")
             if measure in {choice.measure for choice in arm.choices}
         }
-    pilot = People.model_validate(stated | {"failed_checks": 1 - len(kept) / len(finished)})
+    # A pilot has too few answers to an item to estimate this, so the study file's figure stands.
+    spread = next((p.item_by_design_sd for name, p in outline.people.items() if name != NULL), None)
+    pilot = People.model_validate(
+        stated | {"failed_checks": 1 - len(kept) / len(finished), "item_by_design_sd": spread}
+    )
     who = "simulated people" if simulated.all() else "people"
     notes = [
         f"Effects are those of {sum(sizes[arm.name] for arm in arms)} {who} in the pilot. "

@@ -1,4 +1,4 @@
-"""`realtask power`: each planned test's power, and the sample that it needs."""
+"""`realtask power`: the power of each verdict and planned test, and the sample that it needs."""
 
 import json
 from pathlib import Path
@@ -38,15 +38,17 @@ def power(
     figure: Annotated[Path | None, typer.Option(help="Draw the curves: PNG, SVG or PDF.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Simulate the study as designed, and give each planned test's power."""
+    """Simulate the study as designed, and give the power of each verdict and planned test."""
     from rich.console import Console
     from rich.progress import Progress
 
-    from realtask.analysis.power import power_at, power_curve, samples_needed
-    from realtask.analysis.power.estimate import assumptions, usual_population
+    from realtask.analysis.power import simulate_power, with_needs
+    from realtask.analysis.power.assumed import assumed_lines, assumed_means, assumptions
+    from realtask.analysis.power.estimate import curve_sizes, usual_population
     from realtask.analysis.power.pilot import PILOT, with_pilot
     from realtask.analysis.power.studies import arm_sizes
-    from realtask.analysis.power.table import table_lines
+    from realtask.analysis.power.table import needs_of_items, table_lines
+    from realtask.analysis.verdicts.questions import QUESTIONS
     from realtask.harness.study.planning import outline_to_plan
 
     if pilot and people:
@@ -65,39 +67,48 @@ def power(
     population = PILOT if pilot else people or usual_population(outline)
     if studies is None:
         studies = 1000 if n is None else 2000
+    recruited = curve_sizes(outline, up_to) if n is None else [n]
     errors = Console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Simulating studies", total=studies)
-        run = (studies, seed, lambda done: bar.advance(task, done))
+        found = curve = simulate_power(
+            outline, population, recruited, studies, seed, lambda done: bar.advance(task, done)
+        )
         if n is None:
-            curve = power_curve(outline, population, up_to, *run)
-        else:
-            curve = power_at(outline, population, [n], *run)
+            bar.add_task("Trying more people and items", total=None)
+            found = with_needs(outline, population, curve, target, studies, seed)
     notes = assumptions(outline, population) + notes
-    tests = curve[curve["n"] == curve["n"].max()]
     title = (
         f"Power of {outline.study}: {studies:,} simulated studies of the population {population}"
     )
     result = {"study": outline.study, "hash": outline.hash, "people": population}
     details = {"simulated": True, "studies": studies, "seed": seed, "alpha": outline.analysis.alpha}
+    is_one = found.verdicts["question"].isin(QUESTIONS)
+    parts = {
+        "verdicts": records(found.verdicts[is_one]),
+        "together": records(found.verdicts[~is_one]),
+        "tests": records(found.tests),
+    }
     if n is None:
-        tests = tests.merge(samples_needed(curve, target))
         details |= {"target": target}
-        parts = {"tests": records(tests), "curve": records(curve)}
+        parts |= {"curve": records(curve.tests), "verdict_curve": records(curve.verdicts)}
+        findings = needs_of_items(outline, found, target)
     else:
         sizes = arm_sizes(outline, n)
-        notes.insert(
-            0, "Recruited: " + ", ".join(f"{a} {size:,}" for a, size in sizes.items()) + "."
-        )
-        parts = {"n": n, "arms": sizes, "tests": records(tests)}
+        details |= {"n": n}
+        parts |= {"arms": sizes}
+        findings = ["Recruited: " + ", ".join(f"{a} {size:,}" for a, size in sizes.items()) + "."]
     if figure:
         from realtask.analysis.power.figure import save_curves
 
         save_curves(curve, target, title, figure)
+    means = assumed_means(outline, population)
     if as_json:
-        typer.echo(json.dumps(result | details | parts | {"notes": notes}, indent=2))
+        parts |= {"assumed": records(means), "notes": findings + notes}
+        typer.echo(json.dumps(result | details | parts, indent=2))
     else:
-        typer.echo("\n".join([title, *table_lines(tests, curve, target), "", *notes]))
+        table, assumed = table_lines(found, curve, target), assumed_lines(means)
+        typer.echo("\n".join([title, *table, "", *findings, "", *assumed, *notes]))
 
 
 def pilot_tables(folder: Path) -> "Tables":

@@ -8,12 +8,20 @@ import pytest
 from PIL import Image
 from scipy import stats
 
-from realtask.analysis.design.outline import People
+from realtask.analysis.design.outline import AnalysisPlan, People
 from realtask.analysis.design.people import play
 from realtask.analysis.errors import InputError
-from realtask.analysis.power import power_at, power_curve, samples_needed
+from realtask.analysis.power import (
+    power_at,
+    power_curve,
+    samples_needed,
+    simulate_power,
+    with_needs,
+)
+from realtask.analysis.power.assumed import assumed_lines, assumed_means, assumptions
 from realtask.analysis.power.pilot import with_pilot
 from realtask.analysis.power.studies import arm_sizes
+from realtask.analysis.power.table import needs_of_items, table_lines
 from realtask.analysis.tables import Tables
 from support.manual import block_with, commands_in, run
 from support.outlines import BOTH_ORDERS, PAPER, arm, pair, paper_outline, rating
@@ -26,10 +34,6 @@ def documented(words, *more):
     """Runs the manual's first `power` line with these words."""
     lines = commands_in(block_with("docs/power.md", "realtask power"))
     return run(*next(line for line in lines if words in " ".join(line)), *more)
-
-
-def rows_of(printed):
-    return pd.DataFrame(json.loads(printed)["tests"])
 
 
 def one_arm(failed_checks=0.0):
@@ -52,8 +56,67 @@ def test_exclusions_cost_power():
     assert halved["power"].item() == pytest.approx(0.743, abs=0.035)
 
 
+def test_only_the_stated_trials_carry_an_effect():
+    mine = People(means={"actual": {"accuracy_ai_wrong": pair(0.30, 0.55)}})
+    outline = paper_outline(arms=[arm("actual")], people={"mine": mine})
+    power = power_at(outline, "mine", [12, 120], 1000).query("effect == 'design'")
+    few, many = (own.set_index("measure")["power"] for _, own in power.groupby("n"))
+    # A quarter of 0.25, on an SD of 0.18. R: power.t.test(12, 0.0625, 0.18, type = "paired").
+    assert few["accuracy"] == pytest.approx(0.195, abs=0.05)
+    assert many["accuracy_ai_right"] < 0.08
+    assert assumed_lines(assumed_means(outline, "mine"))[1:] == [
+        "  accuracy_ai_right  0.68 with every design (not stated)",
+        "  accuracy_ai_wrong  inductive 0.3, deductive 0.55",
+    ]
+    assert "0.44 log odds (item_by_design_sd, not stated)" in assumptions(outline, "mine")[0]
+
+
+def test_designs_that_differ_only_item_by_item_hold_the_rate_over_items():
+    outline = paper_outline(arms=[arm("a")], people={"null": People(item_by_design_sd=1)})
+    assert power_at(outline, "null", [150], 1000)["power_items"].between(0.025, 0.075).all()
+
+
+def test_too_few_items_cap_the_power_and_more_would_do():
+    mine = People(means={"a": {"accuracy": pair(0.66, 0.72)}})
+    plan = AnalysisPlan(families={"main": [{"measure": "accuracy", "effect": "design"}]})
+    outline = paper_outline(arms=[arm("a")], people={"mine": mine}, analysis=plan)
+    curve = simulate_power(outline, "mine", [50, 300], 400)
+    found = with_needs(outline, "mine", curve, studies=400)
+    (test,) = found.tests.itertuples()
+    assert 50 < test.n_needed < 300
+    # An item's difference has an SD of 0.44 / 1.7 * 0.71 / 0.91 * dnorm(0.5) * sqrt(2) = 0.10.
+    # R: power.t.test(24, 0.06, 0.10, type = "paired") gives 0.80, which no sample quite reaches.
+    assert test.power_limit == pytest.approx(0.80, abs=0.08)
+    found = with_needs(outline, "mine", curve, target=0.9, studies=400)
+    (test,) = found.tests.itertuples()
+    assert "none" in table_lines(found, curve, 0.9)[-1]
+    said = " ".join(needs_of_items(outline, found, 0.9))
+    assert "no number of people reaches 90% with these 24 items" in said
+    assert f"About {test.items_needed} items" in said
+    larger = outline.model_copy(update={"items": int(test.items_needed)})
+    reached = power_at(larger, "mine", [int(test.n_with_items)], 500)["power_items"].item()
+    assert reached == pytest.approx(0.92, abs=0.05)
+
+
+def test_declared_effects_get_a_power_unless_the_model_lacks_them():
+    plan = AnalysisPlan(
+        families={"main": [{"measure": "over_reliance"}, {"measure": "advice_opened"}]},
+        contrasts={"gain": {"measure": "accuracy_ai_wrong", "weights": pair(1, -1)}},
+    )
+    outline = one_arm().model_copy(update={"analysis": plan})
+    power = power_at(outline, "paper", [65], 300).set_index("measure")
+    assert power["effect"].tolist() == ["design", "design", "gain"]
+    assert power["power"]["over_reliance"] == power["power"]["accuracy_ai_wrong"] > 0.6
+    assert np.isnan(power["power"]["advice_opened"])
+    assert "no advice_opened" in assumptions(outline, "paper")[-1]
+
+
 def test_null_people_give_each_test_its_nominal_rate():
-    rates = rows_of(documented("--people null", "--json"))
+    found = json.loads(documented("--people null", "--json"))
+    rates, verdicts = pd.DataFrame(found["tests"]), pd.DataFrame(found["verdicts"])
+    misled = verdicts[verdicts["answer"].isin(["reversed", "unsupported", "missed"])]
+    assert misled.groupby("question")["power"].sum().max() < 0.06
+    assert rates["power_items"].max() < 0.07
     assert rates["power"].between(0.025, 0.05 + 3.3 * (0.05 * 0.95 / 2000) ** 0.5).all()
     assert rates.groupby("family")["power_adjusted"].sum().max() < 0.08
 
@@ -72,6 +135,7 @@ def test_null_people_give_each_test_its_nominal_rate():
 def test_other_designs_hold_the_nominal_rate(changes):
     rates = power_at(paper_outline(**changes), "null", [120], studies=500)
     assert rates["power"].between(0.01, 0.09).all()
+    assert not (rates["power_items"] > 0.09).any()
 
 
 def test_the_seed_decides_the_result():
@@ -133,7 +197,14 @@ def test_power_from_a_pilot_follows_the_pilots_effect_and_noise():
 
 
 def test_the_command_gives_json():
-    tests = rows_of(documented("power -n 300", "--json"))
+    found = json.loads(documented("power -n 300", "--json"))
+    tests, verdicts = pd.DataFrame(found["tests"]), pd.DataFrame(found["verdicts"])
+    assert verdicts.groupby("question")["power"].sum().to_dict() == pytest.approx(
+        {"proxy": 1, "opinion_by_task": 1, "opinion": 1}
+    )
+    alone = verdicts.query("answer == 'reversed' and question != 'proxy'")["power"]
+    both = next(v for v in found["together"] if v["question"] == "opinion_by_task and opinion")
+    assert 0.1 < both["power"] == pytest.approx(alone.prod(), abs=0.05)
     # 103 people are left in the arm, after exclusions.
     expected = stats.nct.sf(stats.t.isf(0.025, 102), 102, 0.329 * 103**0.5)
     assert tests.query(f"{ERRORS} and effect == 'design'")["power"].item() == pytest.approx(
@@ -143,7 +214,9 @@ def test_the_command_gives_json():
 
 def test_the_command_gives_a_table_and_a_figure(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "n for 80%" in documented("--figure", *SMALL_CURVE)
+    printed = documented("--figure", *SMALL_CURVE)
+    for words in ("n for 80%", "cannot tell", "Assumed in actual"):
+        assert words in printed
     with Image.open("curves.png") as figure:
         assert figure.format == "PNG"
         assert figure.convert("L").getextrema()[0] < 100
@@ -158,6 +231,7 @@ def test_the_command_takes_a_runs_folder_as_the_pilot(tmp_path, monkeypatch):
     assert max(point["n"] for point in found["curve"]) == 96
 
 
-def test_the_benchmark_reaches_pingouins_p_values():
-    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "power.py"))
-    assert benchmark["measure"](2, 10)["largest_difference_in_p"] < 1e-9
+def test_the_benchmark_reaches_pingouins_p_values(monkeypatch):
+    monkeypatch.syspath_prepend(folder := Path(__file__).parents[2] / "benchmarks")
+    benchmark = runpy.run_path(str(folder / "power.py"))
+    assert benchmark["measure"](2, 10, with_lme4=False)["largest_difference_in_p"] < 1e-9

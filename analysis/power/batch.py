@@ -1,0 +1,266 @@
+"""The scores of a batch of simulated studies, in the form that the report's tests take."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from realtask.analysis.design.cells import AI_CORRECT, DESIGN, Array, Cell, by_people
+from realtask.analysis.design.measures import split_name
+from realtask.analysis.design.of_trials import OF_TRIALS
+from realtask.analysis.design.outline import Outline
+from realtask.analysis.design.tests import CHOICE
+from realtask.analysis.power.studies import Answers, Cohort, bank_size
+from realtask.analysis.power.values import values_of
+from realtask.analysis.stats.anova import ROUNDING
+from realtask.analysis.stats.clustered import Clusters, Moments
+from realtask.analysis.stats.scores import FEWEST_ITEMS
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One cohort's values of one measure, in one cell and period: [question, study, person]."""
+
+    cohort: Cohort
+    trial: Array
+    value: Array  # 0 where it does not count.
+    counts: Array | None  # None if all do.
+    has_items: bool
+
+    @cached_property
+    def total(self) -> Array:
+        return np.asarray(self.value.sum(axis=0), float)
+
+    @cached_property
+    def own(self) -> Array:
+        """How many values each person has; none if they are excluded."""
+        own = len(self.value) if self.counts is None else self.counts.sum(axis=0)
+        return np.asarray(self.cohort.kept * own, float)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One cell in one period. A value's pull is what it adds to the error of the mean."""
+
+    mean: Array  # [study]
+    people: Array  # [study]: how many.
+    by_person: dict[Cohort, Array]  # Pulls, summed to [study, person].
+    by_item: Array  # Summed to [study, item].
+    items_met: Array  # [study, item]
+    values: Array  # [2, study]: how many have an item, and how many have none.
+    squares: Array  # [2, study]: the sums of their squared pulls.
+
+
+Pieces = dict[int, list[Piece]]  # By period.
+
+
+class Batch:
+    """A `Source` whose arrays have a leading axis of studies."""
+
+    def __init__(self, outline: Outline, cohorts: Sequence[Cohort], by_item: bool = True) -> None:
+        self.outline, self.studies = outline, len(cohorts[0].kept)
+        self.cohorts = [cohort for cohort in cohorts if cohort.kept.size]
+        self.items, self.trials = bank_size(outline), len(cohorts[0].item)
+        self.by_item = by_item and self.items >= FEWEST_ITEMS
+        self._values: dict[tuple[Cohort, str], Answers | None] = {}
+        self._pieces: dict[object, Pieces] = {}
+        self._scored: dict[object, dict[Cohort, Array]] = {}
+        self._parts: dict[object, Part] = {}
+
+    def groups(self, measure: str, cells: Sequence[Cell]) -> list[Array]:
+        found = [
+            self._scores(measure, [cells[at] for at in places]).values()
+            for places in by_people(cells)
+        ]
+        nobody = [np.full((len(places), self.studies, 1), np.nan) for places in by_people(cells)]
+        return [
+            np.moveaxis(np.concatenate([*scores] or [none], axis=-1), 0, -1)
+            for scores, none in zip(found, nobody, strict=True)
+        ]
+
+    @np.errstate(all="ignore")
+    def moments(self, measure: str, cells: tuple[Cell, ...]) -> Moments:
+        by_item = self._has_items(measure)
+        found: dict[tuple[int, int], Part] = {}
+        for places in by_people(cells):
+            scores = self._scores(measure, [cells[at] for at in places])
+            complete = {cohort: ~np.isnan(own[0]) for cohort, own in scores.items()}
+            for place in places:
+                for period, pieces in self._pieces_of(measure, cells[place]).items():
+                    used = {p: complete[p.cohort] for p in pieces if p.cohort in complete}
+                    key = tuple((piece, who.tobytes()) for piece, who in used.items())
+                    if key not in self._parts:
+                        self._parts[key] = self._part(used, by_item)
+                    if (self._parts[key].people > 1).any():
+                        found[place, period] = self._parts[key]
+        parts = [found[key] for key in sorted(found)]
+        cell, period = np.array(sorted(found), int).reshape(-1, 2).T
+        mean, sd = self._columns([part.mean for part in parts]), self._sd(measure, cells)
+        over_items = self._over_items(parts) if by_item and parts else ()
+        return Moments(cells, cell, period, mean, sd, self._over_people(parts), *over_items)
+
+    # Scores
+
+    def _values_of(self, cohort: Cohort, base: str) -> Answers | None:
+        if (cohort, base) not in self._values:
+            self._values[cohort, base] = values_of(self.outline, cohort, base)
+        return self._values[cohort, base]
+
+    def _is_of_items(self, base: str, answers: Answers | None) -> bool:
+        return bool(answers and len(answers.trial) == self.trials and not base.startswith(CHOICE))
+
+    def _has_items(self, measure: str) -> bool:
+        base = split_name(measure)[0]
+        of_items = (self._is_of_items(base, cohort.answers.get(base)) for cohort in self.cohorts)
+        return self.by_item and (base in OF_TRIALS or any(of_items))
+
+    def _pieces_of(self, measure: str, cell: Cell) -> Pieces:
+        base, ai_right = split_name(measure)
+        if AI_CORRECT in cell.levels:
+            ai_right = cell.levels[AI_CORRECT] == "right"
+        design, has_order = cell.levels.get(DESIGN), DESIGN in dict(cell.within)
+        key = (base, ai_right, cell.arms, design, has_order)
+        if key not in self._pieces:
+            self._pieces[key] = {}
+            for cohort in (cohort for cohort in self.cohorts if cohort.arm.name in cell.arms):
+                for period, piece in self._cut(cohort, base, ai_right, design, has_order):
+                    self._pieces[key].setdefault(period, []).append(piece)
+        return self._pieces[key]
+
+    def _cut(
+        self, cohort: Cohort, base: str, ai_right: bool | None, design: str | None, has_order: bool
+    ) -> Iterator[tuple[int, Piece]]:
+        answers = self._values_of(cohort, base)
+        if answers is None or (ai_right is not None and cohort.arm.assistance == "none"):
+            return
+        is_used = np.array([design in (None, cohort.design[at]) for at in answers.trial])
+        state, counts = cohort.ai_right[answers.trial], None
+        if ai_right is not None and state[0].size == 1:
+            is_used &= state.ravel() == ai_right
+        elif ai_right is not None:
+            counts = state == ai_right
+        value = answers.value
+        if base in OF_TRIALS and base != "accuracy":
+            counts = is_used[:, None, None] & ~np.isnan(value) & (counts is None or counts)
+            value = _summarised(base, value, counts, state)
+            counts &= ~np.isnan(value)
+        periods = answers.trial // self.outline.trials_per_block * has_order
+        for period in np.unique(periods[is_used]).tolist():
+            rows = np.flatnonzero(is_used & (periods == period))
+            among = None if counts is None else counts[rows]
+            own = value[rows] if among is None else np.where(among, value[rows], 0)
+            has_items = self._is_of_items(base, answers)
+            yield period, Piece(cohort, answers.trial[rows], own, among, has_items)
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def _scores(self, measure: str, cells: Sequence[Cell]) -> dict[Cohort, Array]:
+        """[cell, study, person] in cells of the same people. NaN for anyone who lacks one."""
+        key = (measure, *cells)
+        if key not in self._scored:
+            by_cell = [[*chain(*self._pieces_of(measure, cell).values())] for cell in cells]
+            self._scored[key] = {}
+            for cohort in self.cohorts:
+                mine = [[p for p in pieces if p.cohort is cohort] for pieces in by_cell]
+                if all(mine):
+                    total = np.array([sum(piece.total for piece in own) for own in mine])
+                    count = np.array([sum(piece.own for piece in own) for own in mine])
+                    self._scored[key][cohort] = total / np.where(count.all(axis=0), count, np.nan)
+        return self._scored[key]
+
+    def _sd(self, measure: str, cells: Sequence[Cell]) -> Array:
+        """As `estimates.spread`."""
+        variances = []
+        for group in self.groups(measure, cells):
+            scores = np.moveaxis(group, -1, 0)
+            is_known = ~np.isnan(scores[0])
+            known, people = np.where(is_known, scores, 0), is_known.sum(axis=-1)
+            centred = known - (known.sum(axis=-1) / people)[..., None] * is_known
+            variances.append(_dot(centred, centred) / (people - 1))
+        sd = np.sqrt(np.concatenate(variances).mean(axis=0))
+        return np.where(sd > ROUNDING, sd, np.nan)
+
+    # Moments
+
+    def _part(self, pieces: dict[Piece, Array], by_item: bool) -> Part:
+        """From each piece, with the people who have every cell of their group."""
+        own = {piece: piece.own * is_complete for piece, is_complete in pieces.items()}
+        people, mean = np.zeros((2, self.studies))
+        for count in own.values():
+            people += np.count_nonzero(count, axis=-1)
+        shares = {p: (n > 0) / np.maximum(people[:, None] * n, 1) for p, n in own.items()}
+        for piece, share in shares.items():
+            mean += _dot(share, piece.total)
+        by_person = {p.cohort: s * (p.total - mean[:, None] * own[p]) for p, s in shares.items()}
+        size = self.studies * self.items * by_item
+        pulls, met = np.zeros(size), np.zeros(size + 1, bool)
+        values, squares = np.zeros((2, 2, self.studies))
+        for piece, share in shares.items() if by_item else ():
+            pull = piece.value - mean[:, None]
+            weight = share if piece.counts is None else share * piece.counts
+            pull *= weight
+            values[int(not piece.has_items)] += own[piece].sum(axis=-1)
+            squares[int(not piece.has_items)] += _dot(pull, pull).sum(axis=0)
+            if piece.has_items:
+                item = piece.cohort.item[piece.trial]
+                pulls += np.bincount(item.ravel(), pull.ravel(), size)
+                np.copyto(item, size, where=weight == 0)  # What does not count goes past the end.
+                met[item.ravel()] = True
+        shape = (self.studies, self.items * by_item)
+        return Part(
+            mean, people, by_person, pulls.reshape(shape), met[:-1].reshape(shape), values, squares
+        )
+
+    def _columns(self, by_part: Sequence[Array]) -> Array:
+        return np.reshape(by_part, (len(by_part), self.studies)).T
+
+    def _over_people(self, parts: Sequence[Part]) -> Clusters:
+        products = np.zeros((self.studies, len(parts), len(parts)))
+        shared = np.zeros(products.shape[1:], bool)
+        for cohort in self.cohorts:
+            if places := [at for at, part in enumerate(parts) if cohort in part.by_person]:
+                pulls = np.stack([parts[at].by_person[cohort] for at in places], axis=1)
+                block = np.ix_(places, places)
+                products[:, *block] += pulls @ pulls.swapaxes(1, 2)
+                shared[block] = True
+        return _clusters(products, self._columns([part.people for part in parts]), shared)
+
+    def _over_items(self, parts: Sequence[Part]) -> tuple[Clusters, Array]:
+        """Also the covariance if each trial stood alone. A value without an item is its own."""
+        pulls = np.stack([part.by_item for part in parts], axis=1)
+        met = np.stack([part.items_met for part in parts], axis=1)
+        values = np.stack([part.values for part in parts], axis=-1)
+        squares = np.stack([part.squares for part in parts], axis=-1)[..., None] * np.eye(
+            len(parts)
+        )
+        ever = met.any(axis=0)
+        items = _clusters(
+            pulls @ pulls.swapaxes(1, 2) + squares[1], met.sum(axis=-1) + values[1], ever @ ever.T
+        )
+        return items, _clusters(squares.sum(axis=0), values.sum(axis=0), ever @ ever.T).covariance
+
+
+def _dot(first: Array, second: Array) -> Array:
+    return np.asarray(np.einsum("...i,...i->...", first, second))
+
+
+def _clusters(products: Array, count: Array, shared: Array) -> Clusters:
+    unbiased = np.sqrt(count / np.maximum(count - 1, 1))
+    covariance = products * unbiased[..., None] * unbiased[..., None, :]
+    # Parts are in one stratum if a chain of shared clusters links them.
+    linked = np.linalg.matrix_power(shared | np.eye(len(shared), dtype=bool), len(shared))
+    first = [row.argmax() for row in linked]
+    return Clusters(covariance, count, np.unique(first, return_inverse=True)[1])
+
+
+def _summarised(base: str, value: Array, counts: Array, ai_right: Array) -> Array:
+    """For a score that is no plain mean, values whose mean it is."""
+    summary = OF_TRIALS[base].summary
+    if summary is None or not counts.any():
+        return value
+    person = np.arange(value[0].size).reshape(value.shape[1:])
+    person, ai_right = (np.broadcast_to(each, value.shape)[counts] for each in (person, ai_right))
+    found = np.full(value.shape, np.nan)
+    found[counts] = summary(person, value[counts], ai_right)
+    return found
