@@ -10,6 +10,10 @@ from realtask.analysis.preregistration.record import KEY, RegisteredTest, Regist
 from realtask.analysis.tables import Tables
 
 NOT_REGISTERED = "No preregistration was given, so none of these tests counts as preregistered."
+OVER_PEOPLE = (
+    "The preregistration plans tests over people only. Those are reported, but the verdicts use "
+    "tests over people and items, with order in the model."
+)
 NAMED_BY = ("name", "measure")
 IN_WORDS = {
     "analysis.alpha": "the significance level",
@@ -40,6 +44,7 @@ def departures(tables: Tables) -> list[str]:
             )
         found += changed_settings(registered.outline, outline)
         found += changed_tests(registered.tests, tests_of(outline))
+    found += [OVER_PEOPLE] * (not registered.over_items)
     return found + list(changed_sample(registered, tables.participants))
 
 
@@ -55,9 +60,18 @@ def settings(value: Any, path: str = "") -> dict[str, Any]:
     return flat
 
 
-def changed_settings(registered: Outline, run: Outline) -> Iterator[str]:
+def compared(outline: Outline) -> dict[str, Any]:
+    """The settings that must stay as registered. A role is the same whether stated or implied."""
     ignored: Any = {"hash": True, "people": True, "target": True, "analysis": {"families"}}
-    before, after = (settings(each.model_dump(exclude=ignored)) for each in (registered, run))
+    found = outline.model_dump(exclude=ignored)
+    for arm, dumped in zip(outline.arms, found["arms"], strict=True):
+        for rating, own in zip(arm.ratings, dumped["ratings"], strict=True):
+            own["role"] = rating.counts_as
+    return found
+
+
+def changed_settings(registered: Outline, run: Outline) -> Iterator[str]:
+    before, after = (settings(compared(each)) for each in (registered, run))
     whole: list[str] = []
     for key in before | after:
         old, new = before.get(key, "none"), after.get(key, "none")

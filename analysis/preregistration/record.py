@@ -32,6 +32,7 @@ class Registration(Strict):
     realtask: str
     sample: int | None = Field(None, description="People to recruit over all arms.")
     population: str | None = None
+    over_items: bool = False  # Whether its verdicts were to hold over items too.
     tests: list[RegisteredTest]  # Stored, since a later version might plan other tests.
     outline: Outline
 
@@ -55,6 +56,7 @@ def register(
         realtask=version("realtask"),
         sample=sample or outline.target,
         population=population or next((name for name in outline.people if name != NULL), None),
+        over_items=True,
         tests=tests_of(outline),
         outline=outline,
     )

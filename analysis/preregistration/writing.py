@@ -3,18 +3,39 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from realtask.analysis.design.design import Design
 from realtask.analysis.design.outline import ArmOutline, Outline, Rating
 from realtask.analysis.design.planned import planned_tests
 from realtask.analysis.design.tests import METHODS
+from realtask.analysis.power import Power, simulate_power
+from realtask.analysis.power.assumed import assumed_means, assumptions
+from realtask.analysis.power.estimate import POWERS
+from realtask.analysis.power.studies import arm_sizes
+from realtask.analysis.power.table import ASKED, as_share, shown_verdicts
 from realtask.analysis.preregistration.record import FENCE, Registration
+from realtask.analysis.stats.scores import FEWEST_ITEMS
+from realtask.analysis.verdicts import answers
+from realtask.analysis.verdicts.questions import questions_of
 
 STUDIES = 2000
 TASKS = {"proxy": "predict the AI's decision", "actual": "make the decision"}
 ASSISTANCE = {"none": "no AI", "advice": "advice only", "explanation": "an explanation"}
+MEANINGS = {
+    answers.AGREE: "rightly seen no difference that matters, on any measure",
+    answers.REVERSED: "picked one that does worse",
+    answers.UNSUPPORTED: "picked a winner whose advantage the other side is shown not to share",
+    answers.MISSED: "seen no winner, where the other side is shown to have one",
+    answers.SAME_WINNER: "picked the one that does best",
+    answers.CANNOT_TELL: "no answer: the data are too few",
+    answers.CONFOUNDED: "no answer: design cannot be told from order, or from the loss of people",
+}
 
 
 def document(registration: Registration) -> str:
-    outline = registration.outline
+    outline, people, population = registration.outline, registration.sample, registration.population
+    power = None
+    if people and population and registration.tests:
+        power = simulate_power(outline, population, [people], STUDIES)
     record = registration.model_dump_json().replace("`", r"\u0060")
     parts = [
         f"# Preregistration: {plain(outline.title)}",
@@ -30,8 +51,12 @@ def document(registration: Registration) -> str:
         *measures(outline),
         "## Sample and exclusions",
         *sample(registration),
+        "## Analysis",
+        *analysis(outline),
+        *verdicts(outline, power),
         "## Planned tests",
-        *tests(registration),
+        *tests(outline, power),
+        *(assumed(outline, population) if power and population else ()),
         "## Record",
         "The report reads this record to list departures. Edit any section but this one.",
         f"{FENCE}\n{record}\n```",
@@ -112,14 +137,14 @@ def rating_row(rating: Rating, trials: int) -> tuple[str, ...]:
     when = f"after trials {listed(rating.positions)}" if rating.positions else "once"
     if len(rating.positions) == trials:
         when = "after every trial"
-    scale = f"{rating.low} to {rating.high}" + ", lower is better" * (not rating.higher_is_better)
+    way = {True: "", False: ", lower is better", None: ", in no stated direction"}
+    scale = f"{rating.low} to {rating.high}{way[rating.higher_is_better]}"
+    scale += f" (a {rating.counts_as})" * (rating.counts_as != "opinion")
     prompt = f"The mean of {listed(rating.items)}" if rating.items else rating.prompt
     return rating.measure, prompt, scale, when
 
 
 def sample(registration: Registration) -> list[str]:
-    from realtask.analysis.power.studies import arm_sizes
-
     outline, people = registration.outline, registration.sample
     size = "No sample size is fixed."
     if people:
@@ -134,29 +159,80 @@ def sample(registration: Registration) -> list[str]:
     ]
 
 
-def tests(registration: Registration) -> list[str]:
-    outline, people, population = registration.outline, registration.sample, registration.population
-    from realtask.analysis.power.estimate import assumptions, power_at
+def analysis(outline: Outline) -> list[str]:
+    over = (
+        "A measure that is taken on every trial is tested over people and items, with a variance "
+        "clustered by both (Cameron, Gelbach and Miller, 2011) and Satterthwaite's degrees of "
+        "freedom; any other is tested over people."
+        if outline.items >= FEWEST_ITEMS
+        else f"With under {FEWEST_ITEMS} items it is over people, and speaks of these items only."
+    )
+    return [
+        "Each person gets a score in each cell, and every effect is a contrast of cell means. It "
+        "is tested twice, two-sided. The test named under Planned tests has people as its unit, "
+        f"and speaks of these items. The verdicts rest on the second test. {over} Order is in its "
+        "model: where people meet several designs, each block counts equally for each design.",
+        "Holm's correction holds each family below to an error rate of "
+        f"{outline.analysis.alpha:g}; for a verdict it runs over every pair of levels in the "
+        "family. Every other test is exploratory. An advantage is said to be too small to matter "
+        "only if an equivalence test puts it below "
+        f"{outline.analysis.equivalence_bound:g} standard deviations of people's scores.",
+    ]
 
-    planned = planned_tests(outline)
+
+def verdicts(outline: Outline, power: Power | None) -> list[str]:
+    if not (questions := questions_of(Design.of(outline))):
+        return []
+    rows = (
+        [q.name, ASKED[q.name], q.scope, *(listed(k[0] for k in s) for s in (q.judged, q.true))]
+        for q in questions
+    )
+    parts = [
+        "## Verdicts",
+        "Each question asks whether someone who chose by its first side would have chosen wrongly "
+        "by its second. Where a side has confirmatory tests, only those can make a winner.",
+        table(["Question", "Compares", "In", "First side", "Second side"], rows),
+        table(["Answer", "They would have"], MEANINGS.items()),
+        "The first answer that holds is given, unless the comparison is confounded. `unsupported` "
+        "and `missed` need a significant gap between the tasks or an equivalence test, never just "
+        "one significant result beside one that is not. A lead on the AI's errors counts only if "
+        "it is not paid for when the AI is right.",
+    ]
+    if power:
+        likely = power.verdicts[shown_verdicts(power.verdicts)].to_dict("records")
+        cells = ([v["question"], v["scope"], v["answer"], as_share(v["power"], 2)] for v in likely)
+        parts.append(table(["Question", "In", "Answer", "Share of simulated studies"], cells))
+    return parts
+
+
+def tests(outline: Outline, power: Power | None) -> list[str]:
+    planned, parts = planned_tests(outline), []
     head = ["Measure", "Effect", "In", "Test"]
     rows = [[test.measure, test.effect, test.scope, METHODS[test.test]] for test in planned]
-    parts = [
-        "People are the unit of analysis, and tests are two-sided. Holm's correction holds each "
-        f"family below to an error rate of {outline.analysis.alpha:g}. Every other test is "
-        "exploratory. Two advantages are said to agree only if an equivalence test puts their "
-        f"difference within {outline.analysis.equivalence_bound:g} standard deviations."
-    ]
-    if people and population and planned:
-        power = power_at(outline, population, [people], STUDIES)
-        head += ["Power", "With Holm"]
-        for row, alone, adjusted in zip(rows, power["power"], power["power_adjusted"], strict=True):
-            row += [f"{alone:.2f}", f"{adjusted:.2f}"]
-        parts.append(
-            f"Power is from {STUDIES:,} simulated studies of the population {plain(population)}, "
-            f"whose means are in the record. {' '.join(assumptions(outline, population))}"
-        )
+    if power:
+        head += ["Power", "With Holm", "Over items too", "With Holm"]
+        for row, figures in zip(rows, power.tests[POWERS].to_numpy(), strict=True):
+            row += [as_share(figure, 2) for figure in figures]
     for family in dict.fromkeys(test.family for test in planned):
         members = [row for row, test in zip(rows, planned, strict=True) if test.family == family]
         parts += [f"### Family: {plain(family)}", table(head, members)]
+    if contrasts := outline.analysis.contrasts:
+        weights = (
+            [name, c.measure, c.factor, listed(f"{w:+g} {level}" for level, w in c.weights.items())]
+            for name, c in contrasts.items()
+        )
+        parts += ["### Contrasts", table(["Name", "Measure", "Factor", "Weights"], weights)]
     return parts
+
+
+def assumed(outline: Outline, population: str) -> list[str]:
+    rows = (
+        [m["arm"], m["measure"], m["design"], f"{m['mean']:.4g}", "yes" if m["stated"] else "no"]
+        for m in assumed_means(outline, population).to_dict("records")
+    )
+    return [
+        "## What power assumes",
+        f"Power is from {STUDIES:,} simulated studies of the population {plain(population)}. "
+        + plain(" ".join(assumptions(outline, population))),
+        table(["Arm", "Measure", "Design", "Mean", "Stated"], rows),
+    ]

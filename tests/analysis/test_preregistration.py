@@ -1,5 +1,7 @@
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -18,6 +20,7 @@ from realtask.analysis.preregistration import (
     with_registration,
 )
 from realtask.analysis.tables import Tables, write_tables
+from realtask.analysis.verdicts.answers import ANSWERS
 from realtask.harness.cli.main import app
 from realtask.harness.study.load import load_study
 from support.outlines import ARMS, paper_outline
@@ -46,6 +49,24 @@ def test_the_document_lists_the_hash_and_every_planned_test(folder):
     assert "| Power | With Holm |" in text
     for test in planned_tests(paper_outline()):
         assert f"| {test.measure} | {test.effect} | {test.scope} |" in text
+
+
+def test_the_document_states_the_verdicts_and_contrasts():
+    gain = {"measure": "trust", "weights": {"deductive": 1, "inductive": -1}}
+    outline = paper_outline(analysis=AnalysisPlan(contrasts={"gain": gain}))
+    text = document(register(outline, NOW))
+    assert "| gain | trust | design | +1 deductive, -1 inductive |" in text
+    assert "| trust | gain | actual |" in text
+    assert "| opinion | opinion against performance | actual | trust, helpfulness," in text
+    for words in (*ANSWERS, "over people and items", "Order is in its model"):
+        assert words in text
+
+
+def test_a_record_of_the_first_release_opens_and_differs_only_in_its_analysis():
+    record = read_registration(Path(__file__).with_name("first-release.preregistration.md"))
+    tables = run(300, "2030-01-01T09:00:00Z", {"preregistration": record.model_dump(mode="json")})
+    (only,) = departures(replace(tables, outline=load_study("nutrition").outline()))
+    assert "plans tests over people only" in only
 
 
 def test_a_run_as_registered_has_no_departures(folder):
