@@ -35,7 +35,7 @@ def assumed_means(outline: Outline, population: str) -> pd.DataFrame:
                 items = model.scales.get(own, [own])
                 means = model.means[[model.measures.index(item) for item in items]].mean(axis=0)
                 given = [stated_means(outline, people, arm, item)[0] for item in items]
-                is_stated = (~np.isnan(given)).any(axis=0)
+                is_stated = np.isfinite(given).max(axis=0)
                 is_split = is_stated.sum() == 1 or not np.allclose(*means.T)
                 states = {AI_RIGHT: RIGHT, AI_WRONG: WRONG} if is_split else {"": RIGHT}
                 found += [(own + end, means[:, at], is_stated[at]) for end, at in states.items()]

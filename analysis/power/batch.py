@@ -221,9 +221,9 @@ class Batch:
         for cohort in self.cohorts:
             if places := [at for at, part in enumerate(parts) if cohort in part.by_person]:
                 pulls = np.stack([parts[at].by_person[cohort] for at in places], axis=1)
-                block = np.ix_(places, places)
-                products[:, *block] += pulls @ pulls.swapaxes(1, 2)
-                shared[block] = True
+                rows, columns = np.ix_(places, places)
+                products[:, rows, columns] += pulls @ pulls.swapaxes(1, 2)
+                shared[rows, columns] = True
         return _clusters(products, self._columns([part.people for part in parts]), shared)
 
     def _over_items(self, parts: Sequence[Part]) -> tuple[Clusters, Array]:
@@ -234,7 +234,7 @@ class Batch:
         squares = np.stack([part.squares for part in parts], axis=-1)[..., None] * np.eye(
             len(parts)
         )
-        ever = met.any(axis=0)
+        ever = met.max(axis=0)
         items = _clusters(
             pulls @ pulls.swapaxes(1, 2) + squares[1], met.sum(axis=-1) + values[1], ever @ ever.T
         )

@@ -1,4 +1,4 @@
-"""Counts how often each verdict is given, and each planned test significant, in simulated studies."""
+"""Counts how often simulated studies give each verdict, and each significant test."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -22,7 +22,7 @@ MAX_PEOPLE = 100_000
 MAX_STUDIES = 100_000
 MAX_SIMULATED_PEOPLE = 200_000_000
 CURVE = (1, 1.5, 2.25, 3, 4.5, 6, 9, 12, 18, 24, 36, 48)  # Sizes, in 48ths of the largest.
-NESTED = 3
+NESTED = 3  # Samples within this factor of each other share their people.
 TEST = ["scope", "measure", "effect", "test", "family"]
 VERDICT = ["question", "scope", "answer"]
 POWERS = ["power", "power_adjusted", "power_items", "power_items_adjusted"]

@@ -1,5 +1,6 @@
 """The people, and the items, that each verdict and test needs for a target power."""
 
+from bisect import bisect_left
 from dataclasses import replace
 from functools import cache
 
@@ -18,7 +19,7 @@ from realtask.analysis.stats.results import OVER_ITEMS
 from realtask.analysis.verdicts.answers import CANNOT_TELL, CONFOUNDED
 
 MORE_PEOPLE = (1, 2, 4, 16)  # Times the largest sample on the curve.
-MORE_ITEMS = (1.25, 1.5, 2, 2.5, 3, 4, 6, 8, 12, 16, 32)  # Times the bank.
+MORE_ITEMS = (1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32)  # Times the bank.
 FEWEST_STUDIES, MOST_STUDIES = 100, 600
 
 
@@ -43,12 +44,14 @@ def samples_needed(curve: pd.DataFrame, target: float = 0.8) -> pd.DataFrame:
 
 
 def crossing(people: Array, power: Array, target: float) -> int | None:
-    """Interpolates where the probit of power is close to linear: against the root of n."""
-    short = np.flatnonzero(~(power >= target))
-    if not len(short):
-        return int(people[0])
-    if short[-1] == len(power) - 1:
+    """Where power last rises past the target. An answer may give way to a firmer one after that.
+
+    It interpolates where the probit of power is close to linear: against the root of n.
+    """
+    if not len(reached := np.flatnonzero(power >= target)):
         return None
+    if not len(short := np.flatnonzero(power[: reached[-1]] < target)):
+        return int(people[0])
     around = slice(short[-1], short[-1] + 2)
     probit = ndtri(power[around].clip(1e-4, 1 - 1e-4))
     return int(np.ceil(np.interp(ndtri(target), probit, np.sqrt(people[around])) ** 2 - 1e-6))
@@ -64,7 +67,7 @@ def with_needs(
 ) -> Power:
     """The curve's last point, with the columns of `samples_needed`.
 
-    Where the target lies off the curve, `power_limit` is the most that more people give with these
+    Where the target lies off the curve, `power_limit` is the most that any sample gives with these
     items. If that is too little, `items_needed` reach it with `n_with_items` people, if any do.
     For a test, these are over people and items, after Holm's correction.
     """
@@ -81,6 +84,11 @@ def with_needs(
     )
     studies = min(max(studies, FEWEST_STUDIES), MOST_STUDIES)
     found = _beyond(Simulation.of(outline, population), is_short, largest, target, studies, seed)
+    seen = [
+        curve.tests.groupby(TEST, sort=False)[POWERS[-1]].max(),
+        curve.verdicts.groupby(VERDICT, sort=False)["power"].max(),
+    ]
+    found["power_limit"] = np.maximum(found["power_limit"], np.concatenate(seen))
     of_verdicts = found[len(tests) :].reset_index(drop=True)
     return Power(tests.join(found), verdicts.join(of_verdicts))
 
@@ -96,19 +104,20 @@ def _beyond(
         def power(people: int, times: float) -> Array:
             evidence = simulation.evidence(replace(projection, people=people, times=times))
             hits = simulation.p_over_items(evidence)[1] < simulation.outline.analysis.alpha
-            return np.concatenate([hits.sum(axis=0), simulation.counts(evidence)]) / studies
+            counts: Array = np.concatenate([hits.sum(axis=0), simulation.counts(evidence)])
+            return counts / studies
 
         # Beyond this, the error in the simulated means would itself pass for an effect.
         most = max(min(MAX_PEOPLE, projection.simulated * studies // 5), largest)
         sizes = sorted({most, *(min(largest * times, most) for times in MORE_PEOPLE)})
         limit = np.where(is_short, np.max([power(size, 1) for size in sizes], axis=0), np.nan)
-        for size in sizes:
-            is_open = (limit < target) & np.isnan(items) & (power(size, MORE_ITEMS[-1]) >= target)
-            for times in MORE_ITEMS:
-                if is_open.any():
-                    reached = is_open & (power(size, times) >= target)
-                    items[reached] = round(times * bank_size(simulation.outline))
-                    people[reached] = size
-                    is_open &= ~reached
+
+        def fewest_items(row: int, size: int) -> int:
+            enough = bisect_left(MORE_ITEMS[:-1], target, key=lambda times: power(size, times)[row])
+            return round(MORE_ITEMS[enough] * bank_size(simulation.outline))
+
+        for row in np.flatnonzero(limit < target).tolist():
+            if size := next((n for n in sizes if power(n, MORE_ITEMS[-1])[row] >= target), None):
+                items[row], people[row] = fewest_items(row, size), size
     counts = pd.DataFrame({"items_needed": items, "n_with_items": people}).astype("Int64")
     return pd.DataFrame({"power_limit": limit}).join(counts)

@@ -59,14 +59,14 @@ def table_lines(found: Power, curve: Power, target: float) -> list[str]:
 
     width = max(len(name) for _, name, _ in verdicts + tests) + 4
     pair = [needed if is_curve else "power", "with Holm"]
-    over = " " * width + "over people".rjust(22) + "and over items".rjust(22)
+    over = " " * width + "over people".rjust(22) + "people and items".rjust(22)
     of_verdicts = [*at_sizes, needed] if is_curve else ["power"]
     return [
         *["", "Verdicts: how often the report gives each answer"] * bool(verdicts),
         *_table(of_verdicts, verdicts, width),
         "",
         "Confirmatory tests",
-        over + "  both, with Holm".rjust(11 * len(sizes)) * is_curve,
+        over + "  power over both, with Holm".rjust(11 * len(sizes)) * is_curve,
         *_table([*pair, *pair, *at_sizes * is_curve], tests, width),
     ]
 
@@ -107,7 +107,7 @@ def needs_of_items(outline: Outline, found: Power, target: float) -> list[str]:
             )
             lines.append(
                 f"  {what} ({row['scope']}) stops near {row['power_limit']:.0%}. About "
-                f"{row['items_needed']:,} items would reach it, with {row['n_with_items']:,} people."
+                f"{row['items_needed']:,} items would do, with {row['n_with_items']:,} people."
             )
-    others = "For the others" if lines[1:] else "There"
-    return [*lines, f"  {others}, more items would not do either: the effect is absent or slight."]
+    why = "the effect is absent or slight, or the design cannot show it"
+    return [*lines, f"  More items would not help{' the others' * bool(lines[1:])}: {why}."]

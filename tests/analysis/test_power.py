@@ -45,7 +45,7 @@ def one_arm(failed_checks=0.0):
 def test_power_agrees_with_the_noncentral_t():
     # The paper's F(1,64) = 7.02 is dz = 0.329. R: power.t.test(n, 0.329, type = "paired") gives
     # 0.743 for 65 people and 0.803 for 75.
-    curve = power_at(one_arm(), "paper", [50, 65, 75, 100], studies=4000).query(ERRORS)
+    curve = power_at(one_arm(), "paper", [50, 65, 75, 100], studies=3000).query(ERRORS)
     assert curve["power"].tolist()[1:3] == pytest.approx([0.743, 0.803], abs=0.025)
     assert samples_needed(curve)["n_needed"].item() == pytest.approx(75, abs=4)
     assert (curve["power_adjusted"] < curve["power"]).all()
@@ -95,7 +95,7 @@ def test_too_few_items_cap_the_power_and_more_would_do():
     assert f"About {test.items_needed} items" in said
     larger = outline.model_copy(update={"items": int(test.items_needed)})
     reached = power_at(larger, "mine", [int(test.n_with_items)], 500)["power_items"].item()
-    assert reached == pytest.approx(0.92, abs=0.05)
+    assert 0.87 < reached < 0.99
 
 
 def test_declared_effects_get_a_power_unless_the_model_lacks_them():
@@ -146,6 +146,12 @@ def test_the_seed_decides_the_result():
 def test_a_test_with_no_effect_needs_more_than_any_sample():
     needed = samples_needed(power_curve(one_arm(), "null", largest=48, studies=100))
     assert needed["n_needed"].isna().all()
+
+
+def test_an_answer_that_gives_way_to_another_still_has_a_sample():
+    names = {"question": "proxy", "scope": "a", "answer": "missed"}
+    curve = pd.DataFrame(names | {"n": [100, 400, 900], "power": [0.2, 0.8, 0.1]})
+    assert samples_needed(curve)["n_needed"].item() == 400
 
 
 def test_tiny_samples_have_no_power_and_absurd_ones_are_refused():

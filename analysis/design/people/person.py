@@ -89,7 +89,7 @@ def play(
     person: int,
     pools: Pools | None = None,
 ) -> Person:
-    """The same arguments always give the same person. Without `pools`, `items` is the whole bank."""
+    """The same arguments always give the same person. Without `pools`, the bank is `items`."""
     key, own = OutlineKey(outline), tuple(sorted(items))
     model = cached_model(key, population, arm)
     bank = cached_bank(key, population, arm, pools or (own, own), seed)
