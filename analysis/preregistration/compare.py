@@ -75,8 +75,7 @@ def changed_settings(registered: Outline, run: Outline) -> Iterator[str]:
     whole: list[str] = []
     for key in before | after:
         old, new = before.get(key, "none"), after.get(key, "none")
-        is_unstated = old is None and key.endswith(".role")  # Older registrations hold no roles.
-        if old == new or is_unstated or key.startswith(tuple(whole)):
+        if old == new or key.startswith(tuple(whole)):
             continue
         if "present" in (old, new):
             whole.append(f"{key}.")

@@ -160,6 +160,7 @@ def sample(registration: Registration) -> list[str]:
 
 
 def analysis(outline: Outline) -> list[str]:
+    moderators = plain(listed(outline.analysis.moderators))
     over = (
         "A measure that is taken on every trial is tested over people and items, with a variance "
         "clustered by both (Cameron, Gelbach and Miller, 2011) and Satterthwaite's degrees of "
@@ -177,6 +178,7 @@ def analysis(outline: Outline) -> list[str]:
         "family. Every other test is exploratory. An advantage is said to be too small to matter "
         "only if an equivalence test puts it below "
         f"{outline.analysis.equivalence_bound:g} standard deviations of people's scores.",
+        *[f"Moderators, tested in models of their own: {moderators}."] * bool(moderators),
     ]
 
 

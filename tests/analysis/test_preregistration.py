@@ -53,12 +53,12 @@ def test_the_document_lists_the_hash_and_every_planned_test(folder):
 
 def test_the_document_states_the_verdicts_and_contrasts():
     gain = {"measure": "trust", "weights": {"deductive": 1, "inductive": -1}}
-    outline = paper_outline(analysis=AnalysisPlan(contrasts={"gain": gain}))
+    outline = paper_outline(analysis=AnalysisPlan(contrasts={"gain": gain}, moderators=["age"]))
     text = document(register(outline, NOW))
     assert "| gain | trust | design | +1 deductive, -1 inductive |" in text
     assert "| trust | gain | actual |" in text
     assert "| opinion | opinion against performance | actual | trust, helpfulness," in text
-    for words in (*ANSWERS, "over people and items", "Order is in its model"):
+    for words in (*ANSWERS, "over people and items", "Order is in its model", "their own: age"):
         assert words in text
 
 
