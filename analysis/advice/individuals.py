@@ -1,13 +1,11 @@
 """Person by person: does someone do better with the design that they like better?"""
 
 from dataclasses import dataclass
-from math import nan
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from realtask.analysis.advice.describe import sampling_noise
 from realtask.analysis.advice.findings import Findings
 from realtask.analysis.advice.study import Study
 from realtask.analysis.design.cells import Array
@@ -16,9 +14,11 @@ from realtask.analysis.design.measures import AI_RIGHT
 from realtask.analysis.stats import estimates
 from realtask.analysis.stats.estimates import present
 from realtask.analysis.stats.results import Result, adjust
+from realtask.analysis.stats.scores import Observed
 from realtask.analysis.stats.tested import Tested
 
 TIE = "(tie)"
+MOST_PARTS = 50
 TURNED = "Where lower is better, the score is turned round, so a positive r means agreement."
 
 
@@ -128,18 +128,39 @@ def _correlation(study: Study, said: Tested, did: Tested) -> Result:
 
 
 def _reliability(study: Study, effect: Tested) -> Result:
-    """The share of what is correlated that is not the noise of a few trials."""
-    test, arrays = effect.plan, effect.arrays
-    noise, trials = np.mean(
-        [sampling_noise(study, cell, test.measure) for cell in test.cells], axis=0
-    )
-    residuals, df = _residuals(arrays, [present(array) for array in arrays])
-    variance = residuals @ residuals / df if df > 3 and residuals.any() else nan
-    what = "a person's difference between designs" if len(arrays) == 1 else "a person's score"
-    row = Result(
-        test.scope, test.measure, "reliability", "intraclass correlation", role="descriptive"
-    )
-    row.n, row.estimate = effect.result.n, float(np.maximum(0, 1 - noise / variance))
-    unit = "trial" if np.round(trials) == 1 else "trials"
-    row.contrast = f"{what}, from {trials:.0f} {unit} per {test.effect}"
+    """Cronbach's alpha of what is correlated, with people's trials as its items."""
+    test, seen = effect.plan, []
+    for cell, column in zip(test.cells, effect.columns, strict=True):
+        trials = study.scores.observed(test.measure, cell)
+        seen.append(trials.where(~np.isnan(column[trials.person])))
+    counts = [np.unique(one.person, return_counts=True)[1] for one in seen]
+    usual = min(int(np.median(each)) if len(each) else 0 for each in counts)
+    row = Result(test.scope, test.measure, "reliability", "Cronbach's alpha", role="descriptive")
+    if usual > 1:
+        parts = [_parts(one, min(usual, MOST_PARTS), study.scores.people) for one in seen]
+        groups = [np.stack([parts[at] for at in places], axis=-1) for places in test.groups]
+        keep = [~np.isnan(group).any(axis=(0, 2)) for group in groups]
+        items, df = zip(
+            *(_residuals(list(p), keep) for p in zip(*groups, strict=True)), strict=True
+        )
+        if df[0] > 3:
+            value = estimates.cronbach_alpha(np.column_stack(items), study.alpha)[0]
+            row.estimate, row.n = float(np.maximum(value, 0)), int(np.sum(keep))
+    what = "difference between designs" if len(test.groups) == 1 else "score"
+    row.contrast = f"a person's {what}, from {usual} trial{'s' * (usual != 1)} per {test.effect}"
     return row.cannot("too few people or trials") if np.isnan(row.estimate) else row
+
+
+@np.errstate(invalid="ignore")
+def _parts(seen: Observed, parts: int, people: int) -> Array:
+    """Deals each person's trials into [parts, people] means, so that like meets like.
+
+    If people met the same items, each part holds the same ones for everyone.
+    """
+    seen = seen.where(np.lexsort((seen.position, seen.item, seen.ai_right == 0, seen.person)))
+    items, place = np.unique(seen.item, return_inverse=True)
+    if len(items) != parts or items[0] < 0:
+        place = np.arange(len(place)) - np.searchsorted(seen.person, seen.person)
+    slot = place % parts * people + seen.person
+    sums, counts = (np.bincount(slot, weights, parts * people) for weights in (seen.value, None))
+    return np.reshape(sums / counts, (parts, people))

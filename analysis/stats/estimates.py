@@ -114,22 +114,20 @@ def eta_squared_interval(f: float, df1: float, df2: float, alpha: float) -> tupl
 
 def share_interval(successes: int, n: int, alpha: float) -> tuple[float, float]:
     """The exact interval of Clopper and Pearson (1934)."""
-    if n == 0:
-        return nan, nan
-    failures = n - successes
-    low = special.betaincinv(successes, failures + 1, alpha / 2) if successes else 0
-    high = special.betaincinv(successes + 1, failures, 1 - alpha / 2) if failures else 1
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(successes, n, alpha, method="beta") if n else (nan, nan)
     return float(low), float(high)
 
 
 def cronbach_alpha(items: Array, alpha: float) -> tuple[float, float, float, int]:
     """Cronbach's alpha of [people, items], Feldt's (1965) interval, and the complete people."""
-    complete = items[~np.isnan(items).any(axis=1)]
-    n, k = complete.shape
-    if n < 3 or k < 2 or not isfinite(spread([complete.sum(axis=1)])):
+    import pandas as pd
+    import pingouin
+
+    whole = items[present(items)]
+    n, k = whole.shape
+    if n < 3 or k < 2 or not isfinite(spread([whole.sum(axis=1)])):
         return nan, nan, nan, n
-    value = k / (k - 1) * (1 - complete.var(axis=0).sum() / complete.sum(axis=1).var())
-    low, high = 1 - (1 - value) * special.fdtri(
-        n - 1, (n - 1) * (k - 1), [1 - alpha / 2, alpha / 2]
-    )
+    value, (low, high) = pingouin.cronbach_alpha(pd.DataFrame(whole), ci=1 - alpha)
     return float(value), float(low), float(high), n

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import nan
 
+import numpy as np
 import pandas as pd
 
 PASSAGE = ["participant", "passage"]
@@ -25,9 +26,13 @@ KAPPA_COLUMNS = [
 
 def cohen_kappa(both: int, only_first: int, only_second: int, neither: int) -> float:
     """Cohen (1960), for a yes/no code. NaN if both coders always said yes, or always no."""
-    first_yes, second_yes = both + only_first, both + only_second
-    by_chance = first_yes * (only_first + neither) + second_yes * (only_second + neither)
-    return 2 * (both * neither - only_first * only_second) / by_chance if by_chance else nan
+    from statsmodels.stats.inter_rater import cohens_kappa
+
+    table = np.array([[both, only_first], [only_second, neither]])
+    if table.sum() in (both, neither):
+        return nan
+    with np.errstate(all="ignore"):  # Its standard errors, which go unused, may divide by zero.
+        return float(cohens_kappa(table, return_results=False))
 
 
 def kappas(codings: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from math import hypot
 
 import numpy as np
 from scipy import stats
@@ -110,10 +109,11 @@ def _chosen(sides: tuple[Side, Side], measure: str, design: str) -> Chosen:
 
 def share_difference(counts: list[tuple[int, int]], alpha: float) -> tuple[float, float, float]:
     """The first share minus the second, with Newcombe's (1998) hybrid score interval."""
-    a, b = (k / n for k, n in counts)
-    of_a, of_b = (stats.binomtest(k, n).proportion_ci(1 - alpha, "wilson") for k, n in counts)
-    below, above = hypot(a - of_a.low, of_b.high - b), hypot(of_a.high - a, b - of_b.low)
-    return a - b, a - b - below, a - b + above
+    from statsmodels.stats.proportion import confint_proportions_2indep
+
+    (a, of_a), (b, of_b) = counts
+    low, high = confint_proportions_2indep(a, of_a, b, of_b, method="newcomb", alpha=alpha)
+    return a / of_a - b / of_b, float(low), float(high)
 
 
 def _scored(

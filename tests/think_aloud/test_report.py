@@ -3,7 +3,6 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from scipy import stats
-from statsmodels.stats.proportion import confint_proportions_2indep
 
 from realtask.analysis import planned
 from realtask.analysis.api import analyze
@@ -59,8 +58,9 @@ def test_randomised_arms_are_compared_directly():
 
     chosen = row(report, measure="choice_preference", effect="think_aloud")
     assert chosen.p == pytest.approx(0.003011, abs=1e-6)  # R: fisher.test(rbind(c(8,3), c(6,24)))
-    limits = confint_proportions_2indep(8, 11, 6, 30, method="newcomb")
-    assert (chosen.ci_low, chosen.ci_high) == pytest.approx(limits)
+    # a <- prop.test(8, 11, correct = FALSE)$conf.int - 8/11, and b likewise for 6 of 30;
+    # 8/11 - 6/30 + c(-1, 1) * sqrt(a^2 + rev(b)^2)
+    assert (chosen.ci_low, chosen.ci_high) == pytest.approx((0.1870527, 0.7315585), abs=1e-6)
 
     means = tables.trials.groupby(["arm", "participant", "design"]).correct.mean().unstack()
     means = means.astype(float)
