@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 
-from scipy import stats
+import numpy as np
 
 from realtask.analysis.advice.findings import Findings
-from realtask.analysis.stats.estimates import present
+from realtask.analysis.stats.bayes import PRIOR_SCALE, bayes_factor
+from realtask.analysis.stats.estimates import Estimate
+from realtask.analysis.stats.ranks import by_ranks
 from realtask.analysis.stats.results import Result
 from realtask.analysis.stats.tested import Tested
 
 WITH_EXCLUDED = " (with excluded people)"
+BAYES = "Bayes factor"
 
 
 def rank_checks(findings: Findings) -> list[tuple[Result, Result]]:
@@ -25,26 +28,33 @@ def rank_checks(findings: Findings) -> list[tuple[Result, Result]]:
 
 
 def _by_ranks(tested: Tested) -> Result:
-    # Rounding lets equal means tie, whatever order their parts were summed in.
-    columns = [column[present(column[:, None])] for column in tested.columns]
-    rounded = [column.round(10) for column in columns]
-    n, within = tested.result.n, len(tested.plan.groups) == 1
-    row = Result(tested.plan.scope, tested.plan.measure, tested.plan.effect, "", n, role="check")
-    if within and len(columns) == 2:
-        differences = (columns[0] - columns[1]).round(10)
-        differences = differences[differences != 0]
-        ranks = stats.rankdata(abs(differences))
-        row.test, row.statistic_type = "Wilcoxon signed-rank test", "V"
-        row.statistic = float(ranks[differences > 0].sum())
-        row.p = float(stats.wilcoxon(differences, method="asymptotic", correction=True).pvalue)
-        return row.with_size("rank-biserial r", 2 * row.statistic / ranks.sum() - 1)
-    found = stats.friedmanchisquare(*rounded) if within else stats.kruskal(*rounded)
-    row.test = "Friedman test" if within else "Kruskal-Wallis test"
-    row.statistic, row.p = float(found.statistic), float(found.pvalue)
-    row.statistic_type, row.df1 = "chi-squared", len(columns) - 1
-    if within:
-        return row.with_size("Kendall's W", row.statistic / (n * row.df1))
-    return row.with_size("epsilon squared", row.statistic / (n - 1))
+    test = tested.plan
+    row = Result(test.scope, test.measure, test.effect, "", tested.result.n, role="check")
+    columns = [column[~np.isnan(column)] for column in tested.columns]
+    return by_ranks(row, columns, within=len(test.groups) == 1)
+
+
+def bayes_factors(findings: Findings) -> list[Result]:
+    """For each pair of levels on performance or in a verdict, and each planned contrast."""
+    design = findings.study.design
+    main = {key for question in findings.questions for key in question.keys} | {
+        (measure, factor, frozenset(comparison.grid.cells))
+        for comparison in design.comparisons
+        for factor in comparison.to_choose
+        for measure in design.performance
+    }
+    rows = []
+    for one in findings.tested:
+        if (one.plan.key in main or one.plan.name) and not one.is_choice:
+            pairs = [one.general] if one.plan.name else list(one.general_pairs.values())
+            for pair, *found in zip(pairs, *one.evidence.pairs, strict=True):
+                if pair.estimable:
+                    row = Result(pair.scope, pair.measure, pair.effect, BAYES, pair.n, role="check")
+                    row.with_estimate(Estimate(*found), findings.study.alpha, pair.contrast)
+                    row.statistic = bayes_factor(Estimate(*found), float(one.evidence.moments.sd))
+                    row.statistic_type, row.generalises_to = "BF10", pair.generalises_to
+                    rows.append(row.remark(f"Cauchy prior, scale {PRIOR_SCALE} SD."))
+    return rows
 
 
 def with_excluded(findings: Findings) -> list[tuple[Result, Result]]:

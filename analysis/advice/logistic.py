@@ -2,113 +2,148 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import product
 
 import numpy as np
 from scipy import special
 
-from realtask.analysis.advice.reliance import advised_arms
 from realtask.analysis.advice.study import Study
-from realtask.analysis.design.cells import Array, Cell
+from realtask.analysis.design.cells import ARM, Array, Factor, Grid
+from realtask.analysis.design.design import Comparison
+from realtask.analysis.stats import mixed
 from realtask.analysis.stats.estimates import Estimate
-from realtask.analysis.stats.results import Result
+from realtask.analysis.stats.results import OVER_ITEMS, Result, adjust
+from realtask.analysis.stats.tested import CONFOUNDED
 
 TEST = "logistic mixed model"
 FEWEST_PEOPLE, FEWEST_ITEMS = 10, 5
 MOST_TRIALS = 24_000  # Past this the items, not the people, limit the model's precision.
-_BASELINE = re.compile("control|baseline|^no[ _-]", re.IGNORECASE)
+_BASELINE = re.compile("control|baseline|^none$|^no[ _-]", re.IGNORECASE)
 
 
-def logistic_models(study: Study) -> list[Result]:
+@dataclass
+class Logistic:
+    rows: list[Result] = field(default_factory=list)
+    not_run: str = ""  # Why not, and how to get it.
+
+
+def logistic_models(study: Study) -> Logistic:
     if study.rows.numeric or not study.design.performance:
-        return []
-    return [row for model in _models(study) for row in _fit(study, *model)]
+        return Logistic()
+    try:
+        rows = [row for model in _models(study) for row in _fit(study, *model)]
+    except mixed.Unavailable as error:
+        return Logistic(not_run=str(error))
+    adjust(rows)
+    return Logistic(rows)
 
 
-def _models(study: Study) -> Iterator[tuple[str, str, str, Sequence[Cell]]]:
-    for comparison in study.design.comparisons:
-        if comparison.grid.names == ("design",):
-            for measure in ("accuracy", "accuracy_ai_wrong"):
-                if measure in study.design.performance:
-                    yield comparison.scope, measure, "design", comparison.grid.cells
+def _models(study: Study) -> Iterator[tuple[Comparison, str]]:
+    design = study.design
+    for comparison in (one for one in design.comparisons if ARM not in one.grid.names):
+        for measure in ("accuracy", "accuracy_ai_wrong"):
+            if measure in design.performance:
+                yield comparison, measure
+    advised = [arm for arm in design.of_task("actual") if arm.assistance != "none"]
     for measure, arms in (
-        ("accuracy", [arm for arm in study.design.arms if arm.task == "actual"]),
-        ("agreement", advised_arms(study)),
-        ("accuracy", [arm for arm in study.design.arms if arm.task == "proxy"]),
+        ("accuracy", design.of_task("actual")),
+        ("agreement", advised * bool(study.rows.trials.ai.notna().any())),
+        ("accuracy", design.of_task("proxy")),
     ):
         if len(arms) > 1:
-            scope = " vs ".join(arm.name for arm in arms)
-            arms = sorted(
-                arms, key=lambda a: (a.assistance != "none", not _BASELINE.search(a.name))
-            )
-            yield scope, measure, "arm", [study.design.cell(arm.task, [arm.name]) for arm in arms]
+            whole = design.by_arm([[arm] for arm in arms])
+            crossed = (one for one in design.comparisons if one.scope == whole.scope)
+            yield next(crossed, whole), measure
 
 
-def _fit(
-    study: Study, scope: str, measure: str, effect: str, cells: Sequence[Cell]
-) -> list[Result]:
-    """Each cell against the first. Within people, a design's effect may vary by person and item."""
-    seen = [study.scores.observed(measure, cell) for cell in cells]
-    level = np.repeat(np.arange(len(cells)), [len(one.value) for one in seen])
-    person, item, y = (
-        np.concatenate([getattr(one, key) for one in seen]) for key in ("person", "item", "value")
+def _fit(study: Study, comparison: Comparison, measure: str) -> list[Result]:
+    """Each level against its factor's baseline, averaged over the other factors' levels."""
+    scope, grid = comparison.scope, comparison.grid
+    seen = [study.scores.observed(measure, cell) for cell in grid.cells]
+    cell = np.repeat(np.arange(len(seen)), [len(one.value) for one in seen])
+    person, item, period, y = (
+        np.concatenate([getattr(one, key) for one in seen])
+        for key in ("person", "item", "period", "value")
     )
     keep, people = item >= 0, np.unique(person)
-    sampled = keep.sum() > MOST_TRIALS
+    sampled = int(keep.sum()) > MOST_TRIALS
     if sampled:
         size = max(len(people) * MOST_TRIALS // keep.sum(), min(len(people), 100))
         keep &= np.isin(person, np.random.default_rng(0).choice(people, size, replace=False))
-    level, person, item, y = level[keep], person[keep], item[keep], y[keep]
+    cell, person, item, period, y = (column[keep] for column in (cell, person, item, period, y))
     n = len(np.unique(person))
-    failed = Result(scope, measure, effect, TEST, n, role="check")
+    failed = Result(scope, measure, " x ".join(grid.names), TEST, n, role="check")
     if n < FEWEST_PEOPLE or len(np.unique(item)) < FEWEST_ITEMS or len(y) < 2 * n:
-        return [
-            failed.cannot(
-                f"it needs {FEWEST_PEOPLE} people with several trials, and {FEWEST_ITEMS} named "
-                "items"
-            )
-        ]
-    if len(np.unique(2 * level + y)) < 2 * len(cells):
-        return [failed.cannot(f"in one {effect}, every answer scores the same")]
+        needs = f"{FEWEST_PEOPLE} people with several trials, and {FEWEST_ITEMS} named items"
+        return [failed.cannot(f"it needs {needs}")]
+    if len(np.unique(2 * cell + y)) < 2 * len(seen):
+        return [failed.cannot("in one cell, every answer scores the same")]
 
-    within = len(np.unique(person * len(cells) + level)) > n
-    factors = {"participant": person, "item": item}
-    if within:
-        factors |= {f"{name} x design": ids * len(cells) + level for name, ids in factors.items()}
-    coefficients, errors, variances = _laplace_fit(y, level, list(factors.values()))
-    if not np.isfinite(errors).all():
-        return [failed.cannot("the model did not converge")]
-    note = (
-        "SDs: "
-        + ", ".join(f"{k} {v**0.5:.3f}" for k, v in zip(factors, variances, strict=True))
-        + "."
-    )
-    note += f" Fitted to a random {n:,} of {len(people):,} people." if sampled else ""
+    terms, coding = _terms(study, grid)
+    fixed = np.column_stack([coding[cell], period[:, None] == np.unique(period)[1:]])
+    if np.linalg.matrix_rank(fixed) < fixed.shape[1]:
+        return [failed.cannot(CONFOUNDED)]
+    random = _random_effects(grid, cell, person, item)
+    fit = mixed.logistic(y, fixed, list(random.values()))
+    if fit is None:
+        return [failed.cannot("GPBoost could not fit it")]
+    sds = ", ".join(f"{name} {sd:.3f}" for name, sd in zip(random, fit.sds, strict=True))
+    note = f"SDs: {sds}." + f" Fitted to a random {n:,} of {len(people):,} people." * sampled
     rows = []
-    for cell, coefficient, error in list(zip(cells, coefficients, errors, strict=True))[1:]:
-        name = " - ".join(each.levels.get(effect, each.arms[0]) for each in (cell, cells[0]))
-        row = Result(scope, measure, f"{effect}: {name}", TEST, n, role="check", note=note)
-        row.with_estimate(Estimate(coefficient, error, np.inf), study.alpha, f"{name}, in log odds")
-        row.statistic, row.statistic_type = coefficient / error, "z"
-        row.p = float(2 * special.ndtr(-abs(row.statistic)))
-        rows.append(row.with_size("odds ratio", *np.exp([coefficient, row.ci_low, row.ci_high])))
+    for term, value, se in zip(terms, fit.coefficients, fit.errors, strict=False):
+        if len(term) in (1, 2):
+            name = ", ".join(term.values())
+            row = Result(scope, measure, f"{' x '.join(term)}: {name}", TEST, n, note=note)
+            row.role, row.family = "check", f"logistic models, {scope}"
+            row.generalises_to = OVER_ITEMS
+            row.with_estimate(Estimate(value, se, np.inf), study.alpha, f"{name}, in log odds")
+            row.statistic, row.statistic_type = value / se, "z"
+            row.p = float(2 * special.ndtr(-abs(row.statistic)))
+            rows.append(row.with_size("odds ratio", *np.exp([value, row.ci_low, row.ci_high])))
     return rows
 
 
-def _laplace_fit(y: Array, level: Array, factors: Sequence[Array]) -> tuple[Array, Array, Array]:
-    """Coefficients, their standard errors and the random effects' variances (Sigrist, 2022)."""
-    import gpboost  # Slow to load, and many reports have no model to fit.
+def _baseline(study: Study, factor: Factor) -> int:
+    unaided = {arm.name for arm in study.design.arms if arm.assistance == "none"}
+    ranks = [
+        (factor.name != ARM or level not in unaided, not _BASELINE.search(level))
+        for level in factor.levels
+    ]
+    return ranks.index(min(ranks))
 
-    design = np.eye(level.max() + 1)[level]
-    design[:, 0] = 1
-    model = gpboost.GPModel(
-        group_data=np.column_stack(factors),
-        likelihood="bernoulli_logit",
-        matrix_inversion_method="cholesky",
-        num_parallel_threads=1,
-    )
-    try:
-        model.fit(y=y, X=design)
-        coefficients, errors = np.asarray(model.get_coef(std_err=True))
-    except gpboost.basic.GPBoostError:
-        return np.array([np.nan]), np.array([np.nan]), np.array([np.nan])
-    return coefficients, errors, np.asarray(model.get_cov_pars()).ravel()
+
+def _terms(study: Study, grid: Grid) -> tuple[list[dict[str, str]], Array]:
+    """What each coefficient compares, by factor, and each cell's row of the model matrix."""
+    names, codings = [], []
+    for factor in grid.factors:
+        size, base = len(factor.levels), _baseline(study, factor)
+        others = [place for place in range(size) if place != base]
+        names.append(["", *(f"{factor.levels[at]} - {factor.levels[base]}" for at in others)])
+        codings.append(np.column_stack([np.ones(size), np.eye(size)[:, others] - 1 / size]))
+    terms = [
+        {factor: name for factor, name in zip(grid.names, term, strict=True) if name}
+        for term in product(*names)
+    ]
+    return terms, reduce(np.kron, codings)
+
+
+def _random_effects(grid: Grid, cell: Array, person: Array, item: Array) -> dict[str, Array]:
+    """People and items, and each by the factors whose levels it meets several of."""
+    levels: Sequence[Array] = np.unravel_index(cell, [len(f.levels) for f in grid.factors])
+    by = dict(zip(grid.names, levels, strict=True)) | {" x ".join(grid.names): cell}
+    found = {"participant": person, "item": item}
+    for unit, ids in list(found.items()):
+        known = [np.unique(ids, return_inverse=True)[1]]
+        for name, level in by.items():
+            first, groups = np.unique(
+                ids * len(grid.cells) + level, return_index=True, return_inverse=True
+            )[1:]
+            is_new = all(
+                each.max() != groups.max() or (each[first][groups] != each).any() for each in known
+            )
+            if is_new and len(first) < len(cell):  # One trial a group is no random effect.
+                found[f"{unit} x {name}"] = groups
+                known.append(groups)
+    return found

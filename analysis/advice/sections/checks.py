@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from realtask.analysis.advice.findings import Findings
+from realtask.analysis.advice.logistic import Logistic
 from realtask.analysis.advice.sections import cells
 from realtask.analysis.advice.study import Study
 from realtask.analysis.design.tests import CHOICE
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Block, Bullets, Section, Table
 from realtask.analysis.report.cells import reason
-from realtask.analysis.stats.results import Result
+from realtask.analysis.stats.bayes import PRIOR_SCALE
+from realtask.analysis.stats.results import OVER_ITEMS, Result
 
 Paired = Sequence[tuple[Result, Result]]
 
@@ -20,12 +22,13 @@ class Checks:
     ranks: Paired
     with_excluded: Paired
     order: Sequence[Result]
-    models: Sequence[Result]
+    models: Logistic
     scales: Sequence[Result]
+    bayes: Sequence[Result]
 
     def rows(self) -> list[Result]:
         again = [row for _, row in (*self.ranks, *self.with_excluded)]
-        return [*again, *self.models, *self.scales]
+        return [*again, *self.models.rows, *self.scales, *self.bayes]
 
 
 def checks_section(study: Study, checks: Checks) -> Section:
@@ -57,11 +60,15 @@ def checks_section(study: Study, checks: Checks) -> Section:
             "its interaction with design is the change from the first block to the second."
         )
         tables.append(cells.effects_table(study, checks.order, "Order effects.", note))
-    if any(row.estimable for row in checks.models):
-        found = [_higher(study, row) for row in checks.models if row.p < study.alpha]
-        opening = "Items as a random sample: before correction, logistic models find"
+    if fitted := [row for row in checks.models.rows if row.estimable]:
+        found = [_higher(study, row) for row in fitted if row.p_adjusted < study.alpha]
+        opening = "Single trials: after correction, logistic models find"
         lines.append(f"{opening} {'; '.join(found) if found else 'no significant effect'}.")
-        tables.append(_models_table(study, checks.models))
+        tables.append(_models_table(study, fitted))
+    if checks.models.not_run:
+        lines.append(f"The logistic check was not run, as {checks.models.not_run}.")
+    if checks.bayes:
+        tables.append(_bayes_table(study, checks.bayes))
     if checks.scales:
         tables.append(_scales_table(study, checks.scales))
     return Section("Checks", [Bullets(lines), *tables] if lines else tables)
@@ -72,9 +79,11 @@ def _name(study: Study, row: Result) -> str:
 
 
 def _higher(study: Study, row: Result) -> str:
+    if " x " in row.effect.partition(": ")[0]:
+        return f"an interaction on {_name(study, row)}"
     way = "above" if row.estimate > 0 else "below"
     pair = row.contrast.removesuffix(", in log odds").replace(" - ", f" {way} ", 1)
-    where = f" ({row.scope})" * row.effect.startswith("design")
+    where = f" ({row.scope})" * (not row.effect.startswith("arm: "))
     return f"{pair} on {study.measure(row.measure).label}{where}"
 
 
@@ -126,13 +135,40 @@ def _exclusions_table(study: Study, pairs: Paired) -> Table:
 def _models_table(study: Study, models: Sequence[Result]) -> Table:
     sampled = any("random" in row.note for row in models)
     note = (
-        "Random intercepts for participants and items and, within people, for each by design; "
-        "Laplace approximation with Wald tests, which run liberal when items are few. The "
-        "random effects' SDs are in results.csv."
+        "Random effects for participants and items, and for each by the factors that vary in it, "
+        "with order in the model. Wald tests, which run liberal when items are few, so the "
+        "verdicts do not use them. The random effects' SDs are in results.csv."
     ) + " Large samples are fitted on a random subset of n people." * sampled
     return cells.effects_table(
         study, models, "Logistic models with crossed participant and item effects.", note
     )
+
+
+def _bayes_table(study: Study, factors: Sequence[Result]) -> Table:
+    def favours(factor: float) -> list[str]:
+        ratio = max(factor, 1 / factor)
+        size = "over 1,000" if ratio > 1000 else apa.number(ratio, 1 if ratio < 10 else 0)
+        side = "a difference" if factor > 1 else "no difference"
+        return [side if ratio >= 3 else "neither", f"{size} to 1" if factor > 1 else f"1 to {size}"]
+
+    rows = [
+        [
+            apa.capital(study.measure(row.measure).label),
+            row.scope,
+            cells.effect_name(row.contrast),
+            "people and items" if row.generalises_to == OVER_ITEMS else "these items only",
+            *favours(row.statistic),
+        ]
+        for row in factors
+    ]
+    note = (
+        "A Bayes factor says how much better a difference predicts the data than no difference "
+        "does. Under 3 to 1 either way, it favours neither. The prior on the difference is "
+        f"Cauchy, with a scale of {PRIOR_SCALE} SD of people's scores. Bayes factors are not "
+        "corrected for their number."
+    )
+    header = ["Measure", "Arms", "Contrast", "Speaks of", "Favours", "Bayes factor"]
+    return Table("Bayes factors for the main contrasts.", header, rows, note, 5, folded=True)
 
 
 def _scales_table(study: Study, scales: Sequence[Result]) -> Table:
@@ -174,7 +210,7 @@ def untested_section(findings: Findings, checks: Checks) -> Section:
     if len({arm.name for arm in study.design.arms}) == 1:
         lines.append("Arm: not estimable, as there is only one.")
     by_reason: dict[str, list[str]] = {}
-    for row in [*(one.result for one in findings.tested), *checks.models]:
+    for row in [*(one.result for one in findings.tested), *checks.models.rows]:
         if not row.estimable:
             name = (
                 _name(study, row)
