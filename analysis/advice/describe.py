@@ -1,7 +1,5 @@
 """Means with intervals, and how reliable the scores behind them are."""
 
-from math import nan
-
 import numpy as np
 import pandas as pd
 
@@ -72,21 +70,3 @@ def scale_reliability(study: Study) -> list[Result]:
                 row.cannot("too few people, or no variation") if np.isnan(row.estimate) else row
             )
     return rows
-
-
-def sampling_noise(study: Study, group: Cell, measure: str) -> tuple[float, float]:
-    """The variance that a few trials add to a person's score, and the usual number of trials.
-
-    This is the error term of the intraclass correlation ICC(1, k) (Shrout and Fleiss, 1979).
-    """
-    seen = study.scores.observed(measure, group)
-    counts = np.unique(seen.person, return_counts=True)[1]
-    # Everyone meets AI errors by design, so the gap between them and other trials is not noise.
-    _, cell, sizes = np.unique(
-        2 * seen.person + (seen.ai_right == 0), return_inverse=True, return_counts=True
-    )
-    if not (sizes > 1).any():
-        return nan, 1
-    residual = seen.value - (np.bincount(cell, seen.value) / sizes)[cell]
-    within = residual @ residual / (sizes - 1).sum()
-    return float(within * np.mean(1 / counts)), float(np.median(counts))

@@ -89,6 +89,7 @@ def _details(findings: Findings, part: Part, options: Options) -> list[Section]:
         [row for row in findings.threats.rows if row.family.startswith("order")],
         logistic_models(study),
         describe.scale_reliability(study),
+        checks.bayes_factors(findings),
     )
     part.results += [
         *(row for one in people for row in one.rows()),
