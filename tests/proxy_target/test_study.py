@@ -86,7 +86,9 @@ def test_the_reports_tests_are_scipys(report):
         differences = (wide.performance_first - wide.relevance_first).to_numpy()
         assert row.estimate == pytest.approx(differences.mean())
         assert row.p == pytest.approx(scipy_p(differences))
-    assert "rating_overall vs factor_recall" in set(results.measure)
+    small = results[results.test == "equivalence (TOST)"].set_index("measure").estimate
+    for measure in ("rating_overall", "factor_recall"):  # The two sides of the verdict.
+        assert small[measure] == pytest.approx(tested.set_index("measure").estimate[measure])
 
 
 def test_exported_tables_give_the_same_report(folder, tables, report, tmp_path):
