@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from realtask.analysis.advice.findings import Findings
+from realtask.analysis.advice.covariates import read_covariates
 from realtask.analysis.advice.individuals import Individuals
 from realtask.analysis.advice.study import Study
 from realtask.analysis.tables import COLUMNS
+
+_PERSON = ("participant", "arm")
 
 
 def preferences_frame(study: Study, found: Sequence[Individuals]) -> pd.DataFrame:
@@ -40,17 +42,17 @@ def preferences_frame(study: Study, found: Sequence[Individuals]) -> pd.DataFram
 def bundle(study: Study) -> dict[str, pd.DataFrame]:
     """Public columns only, since further ones may hold free text or identify someone."""
     rows, name = study.rows, study.sample.name
-    data = {"participants": study.sample.public_people.assign(arm=rows.people.arm, study=name)}
-    added = ["item", "period", *rows.columns.values()]
-    for table, more in (("trials", ["advice_opened"]), ("ratings", ["task"]), ("choices", [])):
-        frame = getattr(rows, table)
-        frame = pd.concat([frame, rows.pre_test]) if table == "trials" else frame
-        frame = frame.assign(study=name, arm=rows.people.arm.array.take(frame.person.to_numpy(int)))
-        data[table] = frame.filter(
-            list(dict.fromkeys([*COLUMNS[table], *more, *added * (table != "choices")]))
-        )
+    people = study.sample.public_people.assign(arm=rows.people.arm, study=name)
+    data = {"participants": people.assign(**read_covariates(study).columns())}
+    added = ["task", "item", "period", *rows.columns.values()]
+    trials = pd.concat([rows.trials, rows.pre_test])
+    for table, frame, columns in (
+        ("trials", trials, [*COLUMNS["trials"], "advice_opened", *added]),
+        ("ratings", rows.ratings, [*COLUMNS["ratings"], "ai_right", *added]),
+        ("choices", rows.choices, COLUMNS["choices"]),
+        ("options", rows.chosen, [*COLUMNS["ratings"][:3], "measure", "value", *added]),
+    ):
+        who = frame.person.to_numpy(int)
+        frame = frame.assign(study=name, **{c: people[c].array.take(who) for c in _PERSON})
+        data[table] = frame.filter(list(dict.fromkeys(columns)))
     return data
-
-
-def r_calls(findings: Findings) -> list[str]:
-    return []

@@ -1,4 +1,4 @@
-"""An R script that recomputes the main tests from the bundled data and checks results.csv."""
+"""An R script that recomputes the tests from the bundled data and checks results.csv."""
 
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
