@@ -7,10 +7,13 @@ from realtask.analysis.advice import checks, describe, exports, reliance
 from realtask.analysis.advice.findings import AcrossStudies, Findings, across_studies, find
 from realtask.analysis.advice.individuals import individuals
 from realtask.analysis.advice.logistic import logistic_models
+from realtask.analysis.advice.models import covariate_models
+from realtask.analysis.advice.r_calls import r_calls
 from realtask.analysis.advice.sections.checks import Checks, checks_section, untested_section
 from realtask.analysis.advice.sections.comparing import arms_section, designs_section, means_table
 from realtask.analysis.advice.sections.individuals import person_by_person
 from realtask.analysis.advice.sections.leads import evidence_section, gaps_table
+from realtask.analysis.advice.sections.models import models_section
 from realtask.analysis.advice.sections.opening import opening_section
 from realtask.analysis.advice.sections.reliance import reliance_section
 from realtask.analysis.advice.sections.writing import sentence, writing_section
@@ -79,7 +82,7 @@ def study_part(findings: Findings, options: Options) -> Part:
 def _details(findings: Findings, part: Part, options: Options) -> list[Section]:
     """Adds the further analyses to the part's results and exports; returns their sections."""
     study, design = findings.study, findings.study.design
-    people = individuals(findings)
+    people, models = individuals(findings), covariate_models(findings)
     relied = [one for one in findings.tested if one.plan.measure in reliance_measures()]
     teams, changes = reliance.teams(study), reliance.after_errors(study)
     options.progress("Checking the results in other ways")
@@ -95,13 +98,14 @@ def _details(findings: Findings, part: Part, options: Options) -> list[Section]:
         *(row for one in people for row in one.rows()),
         *(row for team in teams for row in (team.against_ai, team.against_people) if row),
         *changes,
+        *models.rows(),
         *checked.rows(),
         *describe.means(study),
     ]
     part.add_frame("verdicts", pairs_frame(findings.headlines))
     part.frames["scores"] = describe.scores_frame(study)
     part.frames["preferences"] = exports.preferences_frame(study, people)
-    part.r_calls = exports.r_calls(findings)
+    part.r_calls = r_calls(findings, models)
     arms = [design.cells_of(arm)[0] for arm in design.arms]
     names = [*design.performance, *study.rated, "seconds"]
     by_arm = arms_section(findings)
@@ -116,6 +120,7 @@ def _details(findings: Findings, part: Part, options: Options) -> list[Section]:
         by_arm,
         Section("Person by person", [b for one in people for b in person_by_person(study, one)]),
         reliance_section(study, relied, teams, changes),
+        models_section(study, models),
         checks_section(study, checked),
         untested_section(findings, checked),
     ]
