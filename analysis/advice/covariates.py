@@ -1,4 +1,4 @@
-"""Reads what is known of each person: the `covariate.NAME` columns, and questions with that role."""
+"""Reads what is known of each person, from the `covariate.NAME` columns of participants.csv."""
 
 from dataclasses import dataclass, field
 
@@ -8,7 +8,8 @@ import pandas as pd
 from realtask.analysis.advice.study import Study
 from realtask.analysis.design.cells import RESERVED
 from realtask.analysis.errors import InputError
-from realtask.analysis.stats.covariate import Covariate
+from realtask.analysis.report import apa
+from realtask.analysis.stats.covariate import FEWEST, Covariate
 
 PREFIX = "covariate."
 MOST_CATEGORIES = 12
@@ -17,6 +18,7 @@ MOST_CATEGORIES = 12
 @dataclass
 class Covariates:
     found: list[Covariate] = field(default_factory=list)
+    declared: list[str] = field(default_factory=list)  # As moderators.
     notes: list[str] = field(default_factory=list)
 
     def columns(self) -> dict[str, pd.Series]:
@@ -30,25 +32,20 @@ class Covariates:
 
 
 def read_covariates(study: Study) -> Covariates:
-    people, ratings, covariates = study.sample.people, study.rows.ratings, Covariates()
-    given = {
-        name: ratings[ratings.measure == name].groupby("person").value.mean().reindex(people.index)
-        for name in study.rated
-        if study.planned.ratings[name].counts_as == "covariate"
-    }
-    given |= {c.removeprefix(PREFIX): people[c] for c in map(str, people) if c.startswith(PREFIX)}
-    if unknown := [name for name in study.plan.moderators if name not in given]:
-        raise InputError(
-            f"analysis.moderators: {study.sample.name} has no covariate {unknown[0]!r}. "
-            f"Its covariates: {', '.join(given) or 'none'}."
-        )
-    for name, values in given.items():
-        if not name or name in RESERVED or name in study.rows.columns:
+    people, covariates = study.sample.people, Covariates()
+    names = [c.removeprefix(PREFIX) for c in map(str, people) if c.startswith(PREFIX)]
+    for name in (name for name in study.plan.moderators if name not in names):
+        if not study.sample.tables.outline:
             raise InputError(
-                f"A covariate cannot be called {name!r}, as results.csv could not tell it from a "
-                f"factor. Rename the column {PREFIX}{name}."
+                f"analysis.moderators: {study.sample.name} has no column {PREFIX}{name}. "
+                f"Its covariates: {', '.join(names) or 'none'}."
             )
-        _read(name, values.where(study.sample.analysed), covariates)
+        covariates.notes.append(f"The moderator {name} is not tested, as nobody has a value of it.")
+    for name in names:
+        is_taken = not name or name in RESERVED or name in study.rows.columns
+        shown = f"{name} (covariate)" if is_taken else name
+        covariates.declared += [shown] * (name in study.plan.moderators)
+        _read(shown, people[PREFIX + name].where(study.sample.analysed), covariates)
     return covariates
 
 
@@ -58,17 +55,18 @@ def _read(name: str, values: pd.Series, into: Covariates) -> None:
     numbers = pd.to_numeric(text, errors="coerce").astype(float).replace([np.inf, -np.inf], np.nan)
     words = int(text.count() - numbers.count())
     codes, levels = pd.factorize(text if words else numbers, sort=True)
-    if len(levels) < 2:
-        into.notes.append(f"The covariate {name} is not used, as it does not vary.")
-    elif len(levels) == 2 or (words and len(levels) <= MOST_CATEGORIES):
+    is_few = len(levels) <= (MOST_CATEGORIES if words else 2)
+    if is_few and (np.bincount(codes[codes >= 0]) >= FEWEST).sum() > 1:
         names = tuple(str(level) if words else str(level).removesuffix(".0") for level in levels)
         into.found.append(Covariate(name, np.where(codes < 0, np.nan, codes), names))
-    elif words < numbers.count():
+    elif words < numbers.count() and numbers.nunique() > 2:
         into.found.append(Covariate(name, numbers.to_numpy()))
-        note = f"The covariate {name} counts as missing where it is no number ({words:,} people)."
+        note = (
+            f"The covariate {name} counts as missing where it is no number ({apa.people(words)})."
+        )
         into.notes += [note] * bool(words)
     else:
         into.notes.append(
-            f"The covariate {name} is not used, as it has {len(levels):,} different values that "
-            f"are not numbers. Group them into at most {MOST_CATEGORIES}."
+            f"The covariate {name} is not used. It needs numbers that vary, or at most "
+            f"{MOST_CATEGORIES} categories of which two hold {FEWEST} people."
         )

@@ -8,7 +8,7 @@ import numpy as np
 from realtask.analysis.advice.covariates import Covariates, read_covariates
 from realtask.analysis.advice.findings import Findings
 from realtask.analysis.advice.study import Study
-from realtask.analysis.design.cells import STAGE, Factor
+from realtask.analysis.design.cells import STAGE, Array, Factor
 from realtask.analysis.design.measures import AI_RIGHT
 from realtask.analysis.design.tests import PlannedTest
 from realtask.analysis.stats import clustered
@@ -83,7 +83,7 @@ def covariate_models(findings: Findings) -> Models:
         if common := [c for c in varying if np.mean(~np.isnan(c.values[people])) >= KNOWN_FOR]:
             models.adjusted.append(_adjusted(study, effects, common))
         models.moderations += [
-            _moderation(study, main, covariate)
+            _moderation(study, main, covariate, covariate.name in models.covariates.declared)
             for covariate in varying
             for main in effects
             if len(main.plan.factors) == 1 and main.plan.factor != STAGE
@@ -97,7 +97,7 @@ def covariate_models(findings: Findings) -> Models:
     return models
 
 
-def _varies(values: np.ndarray) -> bool:
+def _varies(values: Array) -> bool:
     return len(np.unique(values[~np.isnan(values)])) > 1
 
 
@@ -150,13 +150,13 @@ def _adjusted(study: Study, effects: list[Tested], covariates: list[Covariate]) 
     return found
 
 
-def _moderation(study: Study, main: Tested, covariate: Covariate) -> Moderation:
+def _moderation(study: Study, main: Tested, covariate: Covariate, is_declared: bool) -> Moderation:
     name, test, scores = covariate.name, main.plan, study.scores
     source: Scores = Regressed(scores, covariate, test.cells)
     note = ""
     if covariate.levels and len((common := _without_rare(covariate, main)).levels) > 1:
         if rare := [level for level in covariate.levels if level not in common.levels]:
-            note = f"Left out, with under {FEWEST} people in a group: {', '.join(rare)}."
+            note = f"Too rare in {name} to test, with under {FEWEST} in a group: {', '.join(rare)}."
         covariate, source = common, ByCategory(scores, common)
         grid = test.grid.crossed(Factor(name, common.levels))
         test = replace(test, grid=grid, factors=(name, test.factor))
@@ -166,7 +166,7 @@ def _moderation(study: Study, main: Tested, covariate: Covariate) -> Moderation:
     model = Ancova(main.plan.grid, main.columns, [covariate], crossed=True)
     classical = _classical(study, model, test, main.plan.factors, name).remark(note)
     (tested,) = run_tests(source, [test], study.alpha)
-    is_declared = name in study.plan.moderators and (test.confirmatory or not study.plan.families)
+    is_declared &= test.confirmatory or not study.plan.families
     row = replace(tested.general, effect=classical.effect, note="", p_adjusted=np.nan)
     row.role = "confirmatory" if is_declared else "exploratory"
     row.family = "moderators" if is_declared else "exploratory, moderators"

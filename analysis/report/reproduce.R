@@ -444,7 +444,8 @@ check <- function(grid, scope, measure, factors, rows, weights = NULL, covariate
 
 finish <- function() {
   others <- table(results$test[is.na(agreed) & !is.na(results$p)])
-  if (length(others)) cat("Not recomputed: ", paste(others, names(others), collapse = "; "), ".\n", sep = "")
+  listed <- paste(others, names(others), collapse = "; ")
+  if (length(others)) cat("Checks and further analyses that were not recomputed: ", listed, ".\n", sep = "")
   run <- agreed[!is.na(agreed)]
   cat(sprintf("%d of %d tests agree with results.csv.\n", sum(run), length(run)))
   if (!all(run)) stop("Some tests differ.", call. = FALSE)

@@ -91,7 +91,7 @@ def _not_shown(study: Study, moderations: Sequence[Moderation]) -> list[str]:
                 f"Of {apa.count(len(rows), 'test')} of {name} as a moderator, {len(failed)} could "
                 f"not be run, as {reason(failed[0])}."
             )
-        lines += sorted({f"As a moderator, {name}. {row.note}" for row in tested if row.note})
+        lines += sorted({row.note for row in tested if row.note})
     return [
         *(
             f"No {role} test shows that an effect depends on {apa.listed(names, 'or')}. That does "
