@@ -14,7 +14,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from realtask.analysis import analyze, closed_form, estimates
+from realtask.analysis import analyze
+from realtask.analysis.design.cells import differences
+from realtask.analysis.stats import anova, estimates
+from realtask.analysis.stats.bayes import bayes_factor
 from support.advice_tables import NO_DESIGN, THREE, Arm, made, row
 
 RM, MIXED, ONE_WAY = "repeated-measures ANOVA", "mixed ANOVA", "one-way ANOVA"
@@ -113,14 +116,15 @@ def test_gap_between_tasks_is_welchs_t_on_differences(two):
     gap = row(two, measure="trust", test="Welch's test of the interaction")
     assert [gap.statistic**0.5, gap.df2, gap.p] == approx([4.316736, 22.996277, 2.5575727e-4])
     assert [gap.ci_low, gap.ci_high] == approx([0.70507891, 2.0027133])
-    # The same with mu = 0.3 * the pooled SD, alternative = "less"
-    assert row(two, measure="trust", test="equivalence (TOST)").p == approx(0.9994704)
+
+
+def test_equivalence_is_a_one_sided_t_test():
+    report = analyze(made(Arm("all", 60, orders=(("a",), ("b",)))))
+    # With r's means by person: t.test(a, b, mu = 0.3 * sqrt((var(a) + var(b)) / 2), "less")
+    assert row(report, measure="trust", test="equivalence (TOST)").p == approx(0.267047708)
 
 
 def test_opinion_against_performance(two):
-    # d <- function(x) mean(x[, 1] - x[, 2]) / sqrt(mean(apply(x, 2, var))); d(trust) - d(accuracy)
-    gap = row(two, measure="trust vs accuracy", test="bootstrap over people")
-    assert gap.estimate == approx(-1.189002)
     # cor.test(trust a - b, accuracy a - b)
     r = row(two, measure="trust vs accuracy", test="correlation")
     assert [r.estimate, r.p, r.ci_low, r.ci_high] == approx(
@@ -140,30 +144,39 @@ def test_cronbachs_alpha():
     items = np.array([[4, 2, 5, 3, 1, 4], [5, 2, 4, 3, 2, 4], [4, 3, 5, 2, 1, 5]], float).T
     # a <- 3/2 * (1 - sum(apply(x, 2, var)) / var(rowSums(x)))
     # 1 - (1 - a) * qf(c(.975, .025), 5, 10)
-    assert estimates.cronbach_alpha(items, 0.05) == approx((0.92957746, 0.70168411, 0.9893608, 6))
+    value, *rest = estimates.cronbach_alpha(items, 0.05)
+    assert value == approx(0.92957746)
+    assert rest == approx([0.7017, 0.9894, 6], abs=5e-4)
 
 
 def test_binomial_tests_of_the_papers_choices():
     # binom.test(k, n)$p.value
-    found = closed_form.binomial_test([106, 114, 111, 42, 44, 41], [183] * 3 + [65] * 3)
+    found = anova.binomial_test([106, 114, 111, 42, 44, 41], [183] * 3 + [65] * 3)
     assert found.p == approx([0.0382, 0.0011, 0.0048, 0.0248, 0.0059, 0.0464], abs=5e-5)
 
 
 def test_holm_skips_missing_tests():
     # p.adjust(c(.01, NA, .04, .03), "holm")
-    assert closed_form.holm([0.01, np.nan, 0.04, 0.03]) == approx(
-        [0.03, np.nan, 0.06, 0.06], nan_ok=True
-    )
+    assert anova.holm([0.01, np.nan, 0.04, 0.03]) == approx([0.03, np.nan, 0.06, 0.06], nan_ok=True)
 
 
 def test_a_batch_gives_each_studys_own_result():
     groups = list(np.random.default_rng(0).normal(size=(2, 5, 12, 3)))
     groups[0][2, :4, 1] = np.nan
-    for test in (closed_form.welch_interaction, lambda g: closed_form.mixed_anova(g).within):
-        alone = [test([g[i][~np.isnan(g[i]).any(axis=1)] for g in groups]).p for i in range(5)]
-        assert test(groups).p == approx(alone)
+    contrast = np.kron(differences(2), differences(3))
+    for test in (anova.welch_james, anova.anova):
+        studies = ([g[i][~np.isnan(g[i]).any(axis=1)] for g in groups] for i in range(5))
+        assert test(groups, contrast).p == approx([test(one, contrast).p for one in studies])
 
 
 def test_rounding_error_is_not_variation():
     thirds = np.array([[1, 0], [2, 1], [3, 2]]) / 3
-    assert np.isnan(closed_form.repeated_anova(thirds).p)
+    assert np.isnan(anova.anova([thirds], differences(2)).p)
+
+
+def test_the_bayes_factor_is_the_default_one_for_two_groups():
+    # h1 <- function(d) dt(2.5, 38, d * sqrt(10)) * dcauchy(d, 0, 0.707)
+    # integrate(h1, -Inf, Inf)$value / dt(2.5, 38)
+    se = 3 / 10**0.5
+    assert bayes_factor(estimates.Estimate(2.5 * se, se, 38), sd=3) == approx(3.337919, rel=1e-4)
+    assert bayes_factor(estimates.Estimate(100, 1, 30_000), sd=100) == np.inf

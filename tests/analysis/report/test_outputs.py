@@ -125,7 +125,9 @@ def test_the_r_script_agrees_with_the_results(request, program, report, fewest):
     assert done.returncode == 0, done.stdout + done.stderr
     agreed, run = re.search(r"(\d+) of (\d+) tests agree", done.stdout).groups()
     assert int(agreed) == int(run) >= fewest
-    for test in ["repeated-measures ANOVA", "Welch's ANOVA"] * (report == "awkward"):
+    for test in ["repeated-measures ANOVA", "Welch's test of the interaction"] * (
+        report == "awkward"
+    ):
         assert f"accuracy, task x design, {test}" in done.stdout
 
 

@@ -1,12 +1,14 @@
-"""Three published data sets, through `realtask import`, against values computed in R."""
+"""Published data sets, through `realtask import`, against values computed in R."""
 
+import pandas as pd
 import pytest
 from pytest import approx
 from typer.testing import CliRunner
 
 from realtask.analysis import analyze
+from realtask.analysis.tables import Tables
 from realtask.harness.cli.main import app
-from support.advice_tables import row, words
+from support.advice_tables import answers, row, words
 
 
 @pytest.fixture
@@ -54,11 +56,8 @@ def test_loans(imported):
     assert means(report, "accuracy", ["control", "dashboard", "chatxai"]) == approx(
         [0.623, 0.652, 0.674], abs=5e-4
     )
-    text = words(report)
-    assert "Actual performance | No clear winner (a trade-off)" in text
-    assert "performance favours control" not in text
-    assert text.count("own decisions with the AI's advice, shown after a first answer") == 1
-    assert "from 3 trials per arm" in text and "the one test keeps its decision" in text
+    assert answers(report)[2] == "cannot_tell"
+    assert "from 3 trials per arm" in words(report)
     rsr = row(report, scope="control", measure="rsr")
     assert rsr.estimate == approx(0.745, abs=5e-4)
     assert rsr.estimate * rsr.n / 61 == approx(0.574, abs=5e-4)  # The authors scored 0/0 as 0.
@@ -66,11 +65,17 @@ def test_loans(imported):
     for effect, f in [("arm", 2.38173), ("ai_correct", 1316.119), ("arm x ai_correct", 9.83587)]:
         found = row(report, test="mixed ANOVA", effect=effect)
         assert (found.statistic, found.df2) == approx((f, 301), rel=3e-6)
-    # lme4 1.1-31: glmer(agree ~ arm + (1|participant) + (1|item), family = binomial)
-    model = row(report, measure="agreement", effect="arm: chatxai - control", statistic_type="z")
-    assert [model.estimate, model.estimate / model.statistic] == approx([1.221, 0.246], abs=0.005)
-    sds = [float(part.split()[-1].rstrip(".")) for part in model.note.split(",")]
-    assert sds == approx([0.968, 0.319], abs=0.005)
+    # sandwich 3.0.2, on these two arms: vcovCL(lm(correct ~ arm), ~ participant + item, "HC0")
+    pair = {"measure": "accuracy", "effect": "arm: chatxai - control"}
+    found = row(report, general=True, role="confirmatory", **pair)
+    assert [found.estimate, found.estimate / found.statistic] == approx(
+        [0.05124, 0.05339], rel=1e-3
+    )
+    # lme4 1.1-31, whose nAGQ = 0 is a little coarser than GPBoost's fit:
+    # glmer(correct ~ arm + (1|participant) + (1|item) + (1|item:arm), family = binomial, nAGQ = 0)
+    model = row(report, statistic_type="z", **pair)
+    assert [model.estimate / model.statistic, model.p] == approx([0.256, 0.080], abs=0.006)
+    assert float(model.note.split("item x arm")[1].rstrip(".")) == approx(0.445, abs=0.005)
 
 
 @pytest.mark.parametrize("as_one_study", [False, True])
@@ -109,6 +114,19 @@ def test_apartments(imported, as_one_study):
         )
         assert (found.statistic, found.df1, found.df2) == approx((f, 3, 994), abs=5e-4)
     assert found.p == approx(0.064, abs=5e-4)
-    assert "The proxy task's winner, C1, has no clear advantage in the actual task." in words(
-        report
-    )
+    assert answers(report)[0] == "unsupported"
+
+
+def test_plans_with_a_covariate(imported, reference_data):
+    """He, Demartini and Gadiraju (CHI 2025). afex 1.2, with propensity centred:
+    aov_ez("participant", "confidence_plan", between = c("planning", "execution"),
+           covariate = "propensity", factorize = FALSE)"""
+    rows = pd.read_csv(reference_data / "trials" / "plans.csv")
+    names = {name: f"factor.{name}" for name in ("planning", "execution")}
+    names["propensity"] = "covariate.propensity"
+    people = rows.groupby("participant")[list(names)].first().rename(columns=names).reset_index()
+    ratings = rows[["participant"]].assign(measure="confidence", value=rows.confidence_plan)
+    report = analyze(Tables(people, ratings=ratings))
+    for effect, f in [("planning", 13.9378), ("propensity", 37.9221)]:
+        found = row(report, test="ANCOVA", effect=effect)
+        assert (found.statistic, found.df1, found.df2) == approx((f, 1, 243), abs=5e-5)
