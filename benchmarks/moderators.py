@@ -15,8 +15,13 @@ from realtask.analysis.stats.tested import run_tests
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.factorial import factorial
 
-DESIGNS = {"between": (), "mixed": ("design",), "within": ("design", "timing")}
-TRUTHS = {"none": {}, "none, awkward": {"ordinary": False}, "0.4 logits": {"moderation": 0.4}}
+ROWS = {
+    "between | none": {},
+    "between | none, awkward": {"ordinary": False},
+    "mixed | none, awkward": {"ordinary": False, "within": ("design",)},
+    "within | none, awkward": {"ordinary": False, "within": ("design", "timing")},
+    "between | 0.4 logits an SD": {"moderation": 0.4},
+}
 
 
 def one_study(**settings) -> list[float]:
@@ -34,7 +39,6 @@ def one_study(**settings) -> list[float]:
 if __name__ == "__main__":
     studies = int(sys.argv[1]) if sys.argv[1:] else 400
     print("design | moderation | any found | single tests | single type III tests")
-    for truth, settings in TRUTHS.items():
-        for design, within in DESIGNS.items():
-            found = [one_study(within=within, seed=seed, **settings) for seed in range(studies)]
-            print(design, truth, *np.mean(found, axis=0).round(3), sep=" | ", flush=True)
+    for name, settings in ROWS.items():
+        found = [one_study(seed=seed, **settings) for seed in range(studies)]
+        print(name, *np.mean(found, axis=0).round(3), sep=" | ", flush=True)
