@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from realtask.analysis.advice.study import Study
-from realtask.analysis.design.cells import RESERVED
+from realtask.analysis.design.cells import RESERVED, Array
+from realtask.analysis.design.names import COVARIATE
 from realtask.analysis.errors import InputError
 from realtask.analysis.report import apa
 from realtask.analysis.stats.covariate import FEWEST, Covariate
 
-PREFIX = "covariate."
 MOST_CATEGORIES = 12
 
 
@@ -21,23 +21,27 @@ class Covariates:
     declared: list[str] = field(default_factory=list)  # As moderators.
     notes: list[str] = field(default_factory=list)
 
-    def columns(self) -> dict[str, pd.Series]:
+    def columns(self) -> dict[str, Array]:
         """As they were analysed, for everyone."""
         return {
-            PREFIX + each.name: pd.Series(each.values).map(dict(enumerate(each.levels)))
+            COVARIATE + each.name: np.array([*each.levels, None])[_codes(each)]
             if each.levels
-            else pd.Series(each.values)
+            else each.values
             for each in self.found
         }
 
 
+def _codes(covariate: Covariate) -> Array:
+    return np.asarray(np.nan_to_num(covariate.values, nan=-1), int)
+
+
 def read_covariates(study: Study) -> Covariates:
     people, covariates = study.sample.people, Covariates()
-    names = [c.removeprefix(PREFIX) for c in map(str, people) if c.startswith(PREFIX)]
+    names = [c.removeprefix(COVARIATE) for c in map(str, people) if c.startswith(COVARIATE)]
     for name in (name for name in study.plan.moderators if name not in names):
         if not study.sample.tables.outline:
             raise InputError(
-                f"analysis.moderators: {study.sample.name} has no column {PREFIX}{name}. "
+                f"analysis.moderators: {study.sample.name} has no column {COVARIATE}{name}. "
                 f"Its covariates: {', '.join(names) or 'none'}."
             )
         covariates.notes.append(f"The moderator {name} is not tested, as nobody has a value of it.")
@@ -45,7 +49,7 @@ def read_covariates(study: Study) -> Covariates:
         is_taken = not name or name in RESERVED or name in study.rows.columns
         shown = f"{name} (covariate)" if is_taken else name
         covariates.declared += [shown] * (name in study.plan.moderators)
-        _read(shown, people[PREFIX + name].where(study.sample.analysed), covariates)
+        _read(shown, people[COVARIATE + name].where(study.sample.analysed), covariates)
     return covariates
 
 

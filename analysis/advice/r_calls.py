@@ -79,7 +79,7 @@ def _levels(levels: Levels) -> str:
 
 def _grid(grid: Grid) -> str:
     factors = (
-        f"{'within_people' if f.within else 'between_people'}({r_text(f.name)}, {r_texts(f.levels)})"
+        f"{'within' if f.within else 'between'}_people({r_text(f.name)}, {r_texts(f.levels)})"
         for f in grid.factors
     )
     cells = (

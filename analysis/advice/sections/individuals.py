@@ -65,8 +65,8 @@ def _cross_table(study: Study, match: Match) -> list[Table]:
     header = ["People", *(f"Better with {name}" for name in levels[:-1]), "Tied"]
     caption = "The design that people preferred, by the design that they did better with."
     note = (
-        f"Preferred by {label_of(study, match.opinion)}; better on {label_of(study, match.performance)}. "
-        "preferences.csv lists each person."
+        f"Preferred by {label_of(study, match.opinion)}; "
+        f"better on {label_of(study, match.performance)}. preferences.csv lists each person."
     )
     return [Table(caption, header, rows, note)]
 

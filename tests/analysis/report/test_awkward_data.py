@@ -185,7 +185,7 @@ def test_a_scale_gets_its_reliability_and_its_items_no_tests():
     report = analyze(
         replace(tables, ratings=pd.concat([tables.ratings, *items]), outline=described)
     )
-    assert row(report, test="Cronbach's alpha").estimate == approx(1)
+    assert row(report, measure="trust", test="Cronbach's alpha").estimate == approx(1)
     assert "q1" not in set(report.results.measure)
 
 
