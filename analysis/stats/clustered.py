@@ -62,6 +62,7 @@ class Moments:
         is NaN if no weights can do that.
         """
         weights = np.zeros((len(contrast), len(self.cell)))
+        is_possible = np.ones(len(contrast), bool)
         for cells, parts, model in self._sittings:
             own, periods = contrast[:, cells], len(model) - len(cells)
             total = own.sum(axis=1, keepdims=True)
@@ -72,7 +73,8 @@ class Moments:
             is_mean = (abs(total[:, 0]) > 1e-9) & _near(plain @ model[: len(cells)].T, own)
             is_free = _near(found @ model.T, wanted)
             weights[:, parts] = np.where(is_free[:, None], found, plain)
-            weights[~(is_free | is_mean)] = np.nan
+            is_possible &= is_free | is_mean
+        weights[~is_possible] = np.nan
         return np.where(abs(weights) < 1e-12, 0, weights)
 
     def is_confounded(self, contrast: Array) -> bool:

@@ -180,3 +180,8 @@ def test_the_bayes_factor_is_the_default_one_for_two_groups():
     se = 3 / 10**0.5
     assert bayes_factor(estimates.Estimate(2.5 * se, se, 38), sd=3) == approx(3.337919, rel=1e-4)
     assert bayes_factor(estimates.Estimate(100, 1, 30_000), sd=100) == np.inf
+
+
+def test_a_group_of_one_gives_no_difference():
+    report = analyze(made(Arm("a", 1, orders=NO_DESIGN), Arm("b", 20, orders=NO_DESIGN)))
+    assert np.isnan(row(report, general=True, measure="accuracy", effect="arm").p)
