@@ -19,7 +19,7 @@ from realtask.analysis.stats.tested import CONFOUNDED
 
 TEST = "logistic mixed model"
 FEWEST_PEOPLE, FEWEST_ITEMS = 10, 5
-MOST_TRIALS = 24_000  # Past this the items, not the people, limit the model's precision.
+MOST_TRIALS = 12_000  # Past this the items, not the people, limit the model's precision.
 _BASELINE = re.compile("control|baseline|^none$|^no[ _-]", re.IGNORECASE)
 
 
