@@ -32,8 +32,16 @@ MEANINGS = {
     "rt_ms": "Response time in milliseconds.",
     "advice_opened": "Whether the person asked to see the advice.",
     "measure": "The rating or choice asked for.",
-    "value": "The rating; yes is 1 and no is 0.",
+    "value": "The rating; yes is 1 and no is 0. Among options, 1 for the one chosen.",
     "choice": "The design chosen.",
+    "stage": "The stage of the study.",
+    "period": "Which of the person's blocks of one level this was, from 0.",
+    "ai_right": "1 if the AI was right on the trial that was rated, and 0 if it was wrong.",
+}
+BY_PREFIX = {
+    "factor.": "The level of this factor.",
+    "covariate.": "The person's value of this covariate.",
+    "order": "The level that the person met first.",
 }
 
 
@@ -44,6 +52,11 @@ def study_keys(parts: Sequence[Part]) -> list[str]:
     return [
         key if folded.count(key.lower()) == 1 else f"{key}part{n}" for n, key in enumerate(keys, 1)
     ]
+
+
+def _meaning(column: str) -> str:
+    by_prefix = (text for prefix, text in BY_PREFIX.items() if column.startswith(prefix))
+    return MEANINGS.get(column) or next(by_prefix, "")
 
 
 def write_bundle(parts: Sequence[Part], folder: Path) -> None:
@@ -67,7 +80,7 @@ def write_bundle(parts: Sequence[Part], folder: Path) -> None:
         ),
         "variableMeasured": [
             {"@type": "PropertyValue", "name": name}
-            | ({"description": MEANINGS[name]} if name in MEANINGS else {})
+            | ({"description": meaning} if (meaning := _meaning(name)) else {})
             for name in columns
         ],
     }
