@@ -164,3 +164,5 @@ class Outline(Strict):
     target: int | None = None
     people: dict[str, People] = {}
     analysis: AnalysisPlan = AnalysisPlan()
+    stimuli: dict[str, str] = {}  # For the method: the `question`, and any `bank` and `image`.
+    background: list[str] = []  # The picks and numbers in responses.csv that describe people.

@@ -63,6 +63,8 @@ def settings(value: Any, path: str = "") -> dict[str, Any]:
 def compared(outline: Outline) -> dict[str, Any]:
     """The settings that must stay as registered. A role is the same whether stated or implied."""
     ignored: Any = {"hash": True, "people": True, "target": True, "analysis": {"families"}}
+    # The hash covers these, and older registrations lack them.
+    ignored |= {"stimuli": True, "background": True}
     found = outline.model_dump(exclude=ignored)
     for arm, dumped in zip(outline.arms, found["arms"], strict=True):
         for rating, own in zip(arm.ratings, dumped["ratings"], strict=True):

@@ -1,7 +1,7 @@
 """Describes the study's design to the analysis."""
 
 from realtask.analysis.design.outline import ArmOutline, Choice, Outline
-from realtask.harness.protocols.advice.config import AdviceConfig, Arm
+from realtask.harness.protocols.advice.config import AdviceConfig, Arm, Items
 from realtask.harness.protocols.advice.measures import ratings_of
 from realtask.harness.protocols.outline import outline_of
 from realtask.harness.study.asking import Forms
@@ -21,10 +21,21 @@ def _arm_outline(config: AdviceConfig, forms: Forms, name: str, arm: Arm) -> Arm
     )
 
 
+def _background(config: AdviceConfig) -> list[str]:
+    once = {name for arm in config.arms.values() for name, at in arm.ask.items() if at == "end"}
+    return [
+        name
+        for name, ask in config.questions.items()
+        if name in once and ask.role != "opinion" and (ask.options or ask.type == "number")
+    ]
+
+
 def advice_outline(
     config: AdviceConfig, forms: Forms, items: int, real_ai: bool, study_hash: str
 ) -> Outline:
     task = config.task
+    image = config.items.alt if config.items.alt != Items().alt else None
+    stimuli = {"question": task.question, "bank": config.items.bank, "image": image}
     choice = "binary" if len(task.options) == 2 else "categorical"
     return outline_of(
         config,
@@ -39,4 +50,6 @@ def advice_outline(
         simulated_ai=not real_ai,
         arms=[_arm_outline(config, forms, name, arm) for name, arm in config.arms.items()],
         attention_checks=len(config.checks),
+        stimuli={key: text for key, text in stimuli.items() if text},
+        background=_background(config),
     )
