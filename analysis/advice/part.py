@@ -9,19 +9,21 @@ from realtask.analysis.advice.individuals import individuals
 from realtask.analysis.advice.logistic import logistic_models
 from realtask.analysis.advice.models import covariate_models
 from realtask.analysis.advice.r_calls import r_calls
+from realtask.analysis.advice.sections import comparing, opening
 from realtask.analysis.advice.sections.checks import Checks, checks_section, untested_section
-from realtask.analysis.advice.sections.comparing import arms_section, designs_section, means_table
+from realtask.analysis.advice.sections.claims import Claim
 from realtask.analysis.advice.sections.individuals import person_by_person
-from realtask.analysis.advice.sections.leads import evidence_section, gaps_table
+from realtask.analysis.advice.sections.items import items_section
+from realtask.analysis.advice.sections.leads import contrasts_figure, leads_figure
 from realtask.analysis.advice.sections.models import models_section
-from realtask.analysis.advice.sections.opening import opening_section
-from realtask.analysis.advice.sections.reliance import reliance_section
-from realtask.analysis.advice.sections.writing import sentence, writing_section
+from realtask.analysis.advice.sections.reliance import reliance_section, telling_tests
+from realtask.analysis.advice.sections.sample import sample_table
+from realtask.analysis.advice.sections.tables import tests_table
+from realtask.analysis.advice.sections.writing import sentences, writing_section
 from realtask.analysis.advice.study import Study, prepare
-from realtask.analysis.design.of_trials import reliance_measures
 from realtask.analysis.design.sample import Sample
 from realtask.analysis.options import Options
-from realtask.analysis.report.blocks import Block, Bullets, Paragraph, Part, Section
+from realtask.analysis.report.blocks import Block, Bullets, Figure, Paragraph, Part, Section
 from realtask.analysis.report.headlines import headline_block, headlines_frame, pairs_frame
 from realtask.analysis.report.participants import (
     empty_part,
@@ -66,10 +68,12 @@ def study_part(findings: Findings, options: Options) -> Part:
     part.add_frame(
         "headlines", headlines_frame(findings.headlines, findings.is_planned, everything)
     )
-    details = _details(findings, part, options) if sample.analysed.any() else []
+    figures = _figures(findings)
+    details = _details(findings, part, options, figures[1:]) if sample.analysed.any() else []
+    notes = [*study.rows.notes, *_directions(study)]
     sections = [
-        opening_section(findings),
-        participants_section(sample, lost, [*study.rows.notes, *_directions(study)]),
+        *opening.opening_sections(findings, figures[:1]),
+        participants_section(sample, lost, notes, described=sample_table(study)),
         *details,
         think_aloud_section(study, part),
         preregistration_section(sample, options),
@@ -79,11 +83,20 @@ def study_part(findings: Findings, options: Options) -> Part:
     return part
 
 
-def _details(findings: Findings, part: Part, options: Options) -> list[Section]:
+def _figures(findings: Findings) -> list[Figure]:
+    """The first opens the report."""
+    declared = opening.declared_claims(findings)
+    figures = contrasts_figure(findings, declared, "The declared tests.") + leads_figure(findings)
+    effects = opening.effect_claims(findings)
+    return figures or contrasts_figure(findings, effects, "Each difference.")
+
+
+def _details(
+    findings: Findings, part: Part, options: Options, figures: Sequence[Figure]
+) -> list[Section]:
     """Adds the further analyses to the part's results and exports; returns their sections."""
-    study, design = findings.study, findings.study.design
+    study = findings.study
     people, models = individuals(findings), covariate_models(findings)
-    relied = [one for one in findings.tested if one.plan.measure in reliance_measures()]
     teams, changes = reliance.teams(study), reliance.after_errors(study)
     options.progress("Checking the results in other ways")
     checked = Checks(
@@ -96,7 +109,7 @@ def _details(findings: Findings, part: Part, options: Options) -> list[Section]:
     )
     part.results += [
         *(row for one in people for row in one.rows()),
-        *(row for team in teams for row in (team.against_ai, team.against_people) if row),
+        *(row for team in teams for row in team.against.values()),
         *changes,
         *models.rows(),
         *checked.rows(),
@@ -106,21 +119,21 @@ def _details(findings: Findings, part: Part, options: Options) -> list[Section]:
     part.frames["scores"] = describe.scores_frame(study)
     part.frames["preferences"] = exports.preferences_frame(study, people)
     part.r_calls = r_calls(findings, models)
-    arms = [design.cells_of(arm)[0] for arm in design.arms]
-    names = [*design.performance, *study.rated, "seconds"]
-    by_arm = arms_section(findings)
-    note = "In a proxy task, an answer is scored against the AI's decision."
-    note *= any(arm.task == "proxy" for arm in design.arms)
-    by_arm.blocks += means_table(
-        study, names, arms, "Every measure by arm.", note, folded=bool(findings.tested)
-    )
+    by_item, effects = items_section(findings)
+    part.add_frame("item_effects", effects)
     return [
-        evidence_section(findings),
-        designs_section(findings),
-        by_arm,
-        Section("Person by person", [b for one in people for b in person_by_person(study, one)]),
-        reliance_section(study, relied, teams, changes),
+        comparing.evidence_section(findings, figures),
+        by_item,
+        comparing.groups_section(findings),
+        reliance_section(findings, teams, changes),
+        Section(
+            "Person by person",
+            [block for one in people for block in person_by_person(study, one)],
+            "Did people do better with the design that they liked?",
+        ),
         models_section(study, models),
+        comparing.exploratory_section(findings, telling_tests(findings)),
+        comparing.classical_section(findings),
         checks_section(study, checked),
         untested_section(findings, checked),
     ]
@@ -149,18 +162,18 @@ def _across_part(compared: AcrossStudies) -> Part:
         "different people, even where ids match."
     )
     is_several = len({each.question.scope for each in headlines}) > 1
-    opening: list[Block] = [headline_block(each, False, is_several) for each in headlines]
-    sentences = Bullets([sentence(study, one) for one in compared.tested if one.result.estimable])
+    answers: list[Block] = [headline_block(each, False, is_several) for each in headlines]
+    claims = [Claim(compared.actual, one) for one in compared.tested]
+    evidence: list[Block] = [*tests_table(claims, comparing.GAPS), Bullets(sentences(claims))]
+    figure = contrasts_figure(compared.actual, claims, comparing.GAPS)
     part = Part(
         f"{proxy.name} vs {actual.name}",
         "Proxy task against actual task, across two studies",
         actual.simulated,
         f"The proxy task of {proxy.name} and the actual task of {actual.name}.",
         [
-            Section("Verdict", [*opening, Paragraph(caution)]),
-            Section(
-                "Proxy task against actual task", [*gaps_table(study, compared.tested), sentences]
-            ),
+            Section("Verdict", [*answers, Paragraph(caution), *figure]),
+            Section("The evidence", evidence, "The tests of the gap between the tasks."),
         ],
         [row for one in compared.tested for row in one.rows()],
     )

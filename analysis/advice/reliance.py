@@ -4,23 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from realtask.analysis.advice.study import Study
-from realtask.analysis.design.cells import Cell
+from realtask.analysis.design.cells import Array, Cell
 from realtask.analysis.design.outline import ArmOutline
 from realtask.analysis.stats import estimates
 from realtask.analysis.stats.estimates import complete, present
 from realtask.analysis.stats.results import Result, adjust
 from realtask.analysis.stats.scores import mean_by_person
 
+AI_ALONE, FIRST, UNAIDED = BASELINES = ("the AI alone", "first answers", "people without an AI")
+
 
 @dataclass
 class Team:
-    """A group's final answers against the AI alone and against people alone."""
+    """A group's final answers against each of `BASELINES` that the study has."""
 
     group: Cell
-    against_ai: Result
-    against_people: Result | None
+    against: dict[str, Result]
     complementary: str
 
 
@@ -31,7 +33,7 @@ def advised_arms(study: Study) -> list[ArmOutline]:
 def teams(study: Study) -> list[Team]:
     """Complementary means better than both (Bansal et al., 2021).
 
-    People alone are the same people's first answers or, failing those, the arms without an AI.
+    People alone are the same people's first answers, and the arms without an AI.
     """
     if not study.design.performance:
         return []
@@ -50,11 +52,11 @@ def teams(study: Study) -> list[Team]:
         unaided = study.design.cell(
             "actual", [a for a in no_ai if aloud[a] == aloud[group.arms[0]]]
         )
-        sides = {"the AI alone": complete(np.hstack([team, ai]))}
+        sides = {AI_ALONE: complete(np.hstack([team, ai]))}
         if present(first).any():
-            sides["first answers"] = complete(np.hstack([team, first]))
-        elif present(alone := study.scores.of(measure, unaided)[:, None]).any():
-            sides["people without an AI"] = np.hstack([team, alone])
+            sides[FIRST] = complete(np.hstack([team, first]))
+        if present(alone := study.scores.of(measure, unaided)[:, None]).any():
+            sides[UNAIDED] = np.hstack([team, alone])
         rows = [
             Result(
                 study.design.name_of(group),
@@ -69,20 +71,31 @@ def teams(study: Study) -> list[Team]:
             )
             for other, both in sides.items()
         ]
-        found.append((group, rows))
-    adjust(row for _, rows in found for row in rows)
-    return [
-        Team(group, rows[0], rows[1] if rows[1:] else None, _complementary(study, rows))
-        for group, rows in found
-    ]
+        found.append((group, dict(zip(sides, rows, strict=True))))
+    adjust(row for _, rows in found for row in rows.values())
+    return [Team(group, rows, _complementary(study, list(rows.values()))) for group, rows in found]
 
 
 def _complementary(study: Study, rows: list[Result]) -> str:
     sign = study.measure(study.design.performance[0]).sign
-    if any(row.estimate * sign <= 0 for row in rows):
+    if any(row.estimate * sign < 0 and row.p < study.alpha for row in rows):
         return "no"
-    shown = len(rows) == 2 and all(row.p_adjusted < study.alpha for row in rows)
-    return "yes" if shown else "not shown"
+    is_ahead = all(row.estimate * sign > 0 and row.p_adjusted < study.alpha for row in rows)
+    return "yes" if is_ahead and len(rows) > 1 else "not shown"
+
+
+def same_sensitivity(study: Study, group: Cell) -> tuple[Array, Array]:
+    """The shares of advice followed and of right answers, if only the criterion moved."""
+    ai_right, missed, alarms, right_alone = (
+        estimates.mean(study.scores.of(measure, group)).value
+        for measure in ("ai_accuracy", "under_reliance", "over_reliance", "accuracy_ai_wrong")
+    )
+    # With more than two options, rejecting wrong advice is not yet being right.
+    recovers = right_alone / (1 - alarms) if alarms < 1 else 1
+    z = special.ndtri(np.clip([[1 - missed], [alarms]], 0.001, 0.999))
+    hits, false = special.ndtr(z + np.linspace(-4, 4, 161))
+    followed = ai_right * hits + (1 - ai_right) * false
+    return followed, ai_right * hits + (1 - ai_right) * (1 - false) * recovers
 
 
 def traced_ratings(study: Study) -> list[tuple[Cell, str]]:

@@ -31,6 +31,11 @@ class Bullets:
 
 
 @dataclass
+class Glossary:
+    entries: Sequence[tuple[str, str]]  # Each term, with its meaning.
+
+
+@dataclass
 class Verdict:
     """A question, its answer in a few words, and the grounds."""
 
@@ -60,6 +65,7 @@ class Plot:
     width: float  # Inches. Up to 4, two figures stand side by side.
     height: float
     description: str  # For people who cannot see it.
+    labels: str = ""  # Any text in it that the description lacks, which also needs a font.
 
 
 @dataclass
@@ -69,13 +75,16 @@ class Figure:
     plot: Plot
 
 
-Block = Paragraph | Heading | Bullets | Verdict | Table | Figure
+Block = Paragraph | Heading | Bullets | Glossary | Verdict | Table | Figure
 
 
 @dataclass
 class Section:
+    """On the page, every section but a part's first is folded."""
+
     title: str
     blocks: list[Block]
+    about: str = ""  # One line, which shows while it is folded.
 
 
 @dataclass

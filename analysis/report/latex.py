@@ -1,13 +1,15 @@
-"""The report's tables for LaTeX."""
+"""The report's answers and tables for LaTeX."""
 
+import re
 from collections.abc import Sequence
 
-from realtask.analysis.report import apa
-from realtask.analysis.report.blocks import SIMULATED_LABEL, Part, Table
+from realtask.analysis.report import apa, letters
+from realtask.analysis.report.blocks import SIMULATED_LABEL, Part, Table, Verdict
 
 _ESCAPES = str.maketrans(
-    {sign: "\\" + sign for sign in "&%$#_{}"}
+    {sign: "\\" + sign for sign in "&%$#{}"}
     | {
+        "_": r"\_\allowbreak{}",
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -25,10 +27,14 @@ _ESCAPES = str.maketrans(
         "′": "$'$",
         "\u200b": "",
         "×": r"$\times$",
+        "α": r"$\alpha$",
         "±": r"$\pm$",
     }
 )
 _SYMBOLS = {"ηp²": r"$\eta_p^2$", "χ²": r"$\chi^2$", r"\textit{dz}": "$d_z$"}
+
+_JAPANESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+MOST_LETTERS = 30  # In a column of words, before it wraps.
 
 
 def escape(text: str) -> str:
@@ -40,14 +46,30 @@ def escape(text: str) -> str:
 
 
 def tables_tex(parts: Sequence[Part]) -> str:
-    tables = [
-        _table(block, part.simulated)
+    text = "\n\n".join(
+        (_table(block, part.simulated) if isinstance(block, Table) else _verdict(block, part))
         for part in parts
         for section in part.sections
         for block in section.blocks
-        if isinstance(block, Table)
+        if isinstance(block, Table | Verdict)
+    )
+    needs = r"% Needs \usepackage{booktabs,graphicx}"
+    if not _JAPANESE.search(text):
+        return f"{needs}\n\n{text}\n"
+    needs += r", and for Japanese CJKutf8 (pdfLaTeX), xeCJK (XeLaTeX) or luatexja (LuaLaTeX)"
+    begin, end = r"\ifdefined\endCJK\begin{CJK}{UTF8}{min}\fi", r"\ifdefined\endCJK\end{CJK}\fi"
+    return f"{needs}\n{begin}\n\n{text}\n\n\\clearpage\n{end}\n"
+
+
+def _verdict(verdict: Verdict, part: Part) -> str:
+    lines = [
+        rf"\paragraph{{{escape(verdict.question)}}}",
+        rf"\textbf{{{escape(verdict.answer)}.}} {escape(verdict.text)}",
+        *(rf"\par\textit{{Caution.}} {escape(caveat)}" for caveat in verdict.caveats),
     ]
-    return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}", *tables]) + "\n"
+    if basis := f"{verdict.basis}{f' {SIMULATED_LABEL}.' * part.simulated}".strip():
+        lines.append(rf"\par{{\footnotesize {escape(basis)}\par}}")
+    return "\n".join(lines)
 
 
 def _table(table: Table, simulated: bool) -> str:
@@ -60,8 +82,13 @@ def _table(table: Table, simulated: bool) -> str:
         return " & ".join(texts) + r" \\"
 
     def column(place: int) -> str:
-        longest = max((len(row[place]) for row in table.rows if len(row) == width), default=0)
-        return "r" if place >= table.labels else "p{7cm}" if longest > 45 else "l"
+        sizes = (letters.width(row[place]) for row in table.rows if len(row) == width)
+        is_long = max(sizes, default=0) > MOST_LETTERS
+        return "r" if place >= table.labels else "p{5.5cm}" if is_long else "l"
+
+    def head(name: str) -> str:
+        lines = [escape(line) for line in letters.wrap(name, 16, None).split("\n")]
+        return r"\shortstack{" + r"\\ ".join(lines) + "}" if lines[1:] else lines[0]
 
     caption = table.caption + f" ({SIMULATED_LABEL}.)" * simulated
     return "\n".join(
@@ -71,7 +98,7 @@ def _table(table: Table, simulated: bool) -> str:
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join(map(column, range(width)))}}}",
             r"\toprule",
-            line(table.header),
+            " & ".join(map(head, table.header)) + r" \\",
             r"\midrule",
             *map(line, table.rows),
             r"\bottomrule",

@@ -7,10 +7,12 @@ import pandas as pd
 from realtask.analysis.design.sample import Sample, some
 from realtask.analysis.options import Options
 from realtask.analysis.preregistration import departures
+from realtask.analysis.preregistration.compare import NOT_REGISTERED
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Block, Bullets, Paragraph, Part, Section, Table
 from realtask.analysis.stats.results import Result
 
+MOST_COLUMNS = 5  # More arms than this go down the page.
 # Someone who is turned away leaves no record, so two visits by one person count twice.
 _VISITS, _PEOPLE = ("visit", "visits"), ("person", "people")
 _NOT_IN_TABLES = {
@@ -41,7 +43,11 @@ def _summary_line(sample: Sample) -> str:
 
 
 def participants_section(
-    sample: Sample, attrition: Result | None, notes: Sequence[str] = (), arms_note: str = ""
+    sample: Sample,
+    attrition: Result | None,
+    notes: Sequence[str] = (),
+    arms_note: str = "",
+    described: Sequence[Block] = (),
 ) -> Section:
     people = sample.people
     reasons = sorted(set(people.left_out.unique()) - {""})
@@ -60,7 +66,9 @@ def participants_section(
                 for r in [*reasons, ""]
             ),
         ]
-        header = ["", *(name for name, _ in arms)]
+        header = ["", *(name for name, _ in arms)] if arms[1:] else ["", "People"]
+        if len(arms) > MOST_COLUMNS:
+            header, *rows = map(list, zip(header, *rows, strict=True))
         blocks.append(Table("People by arm, and why any were left out.", header, rows, arms_note))
     else:
         blocks.append(Paragraph("Nobody has started."))
@@ -94,7 +102,8 @@ def participants_section(
             f"{apa.people(n)} {_FLAGS.get(flag, 'had a flag')} ({flag}), and are kept."
             for flag, n in flags.items()
         ]
-    return Section("Participants", [*blocks, *([Bullets(notes)] if notes else [])])
+    blocks += [*([Bullets(notes)] if notes else []), *described]
+    return Section("Participants", blocks, "Who took part, and who was left out.")
 
 
 def preregistration_section(sample: Sample, options: Options) -> Section:
@@ -119,4 +128,7 @@ def preregistration_section(sample: Sample, options: Options) -> Section:
         blocks.append(
             Paragraph(f"Looks at the outcomes: {times}.{earlier} The latest was {looks[-1]}.")
         )
-    return Section("Departures from the preregistration", blocks)
+    about = f"{apa.count(len(found), 'departure')}." if found else "None."
+    if NOT_REGISTERED in found:
+        about = "No preregistration was given."
+    return Section("Departures from the preregistration", blocks, about)

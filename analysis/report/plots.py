@@ -1,24 +1,30 @@
-"""The few kinds of plot that reports use, in one colour-blind-safe style."""
+"""Dot plots and lines, and the colour-blind-safe style that all plots share."""
 
 import io
-import textwrap
+import logging
 import threading
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil, isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from realtask.analysis.report.blocks import SIMULATED_LABEL, Plot
+from realtask.analysis.report.letters import fonts_for, wrap
+from realtask.analysis.report.letters import width as letters_in
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from numpy.typing import NDArray
 
 # Okabe and Ito's palette. Markers repeat the distinction for print in grey.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MARKERS = "osD^vPX<"
-INK, FAINT, RULE = "#1f2429", "#5b636b", "#c9ced3"
+INK, FAINT, RULE, SHADE = "#1f2429", "#5b636b", "#c9ced3", "#e9ebee"
+DASHED: Any = {"color": FAINT, "linewidth": 0.8, "linestyle": (0, (3, 3))}
+UNLISTED = "unlisted"  # Marks points that have no entry in the legend.
+_LEGEND_LETTERS = 48
 _STYLE: Any = {
     "font.size": 9,
     "text.parse_math": False,  # A design may be called "$5 or $10".
@@ -44,20 +50,33 @@ class Point(NamedTuple):
     high: float
 
 
+class Noted(NamedTuple):
+    """A point with a note beside it."""
+
+    value: float
+    low: float
+    high: float
+    note: str = ""
+    hollow: bool = False
+
+
 class Row(NamedTuple):
     """A line of a dot plot, with a point for each series. Without points it is a heading."""
 
     label: str
-    points: Mapping[str, Point] = {}
+    points: Mapping[str, Point | Noted] = {}
 
 
 def render(plot: Plot, simulated: bool, formats: Sequence[str]) -> dict[str, bytes]:
     import matplotlib as mpl
     from matplotlib.figure import Figure
 
+    # A fallback font may have no bold, which Matplotlib would complain of for every label.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     images = {}
     with _DRAWING, mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # The SVG keeps such letters as text.
+        mpl.rcParams["font.family"] = fonts_for(plot.description + plot.labels)
+        warnings.filterwarnings("ignore", "Glyph")  # With no font for it, the SVG has it as text.
         figure = Figure(figsize=(plot.width, plot.height + 0.2 * simulated), layout="constrained")
         plot.draw(figure.add_subplot())
         if simulated:
@@ -78,87 +97,83 @@ def dots(
     axis: str,
     line: float | None = None,
     width: float = 3.9,
+    band: float | None = None,
 ) -> Plot:
-    """Points with intervals along one axis, and optionally a line to compare them with."""
-    letters = int(width * 5.2)
-    labels = [_wrap(row.label, letters) if row.points else row.label for row in rows]
+    """Points with intervals along one axis, with any line, and any band around zero."""
+    noted = [{name: Noted(*point) for name, point in row.points.items()} for row in rows]
+    has_notes = any(point.note for own in noted for point in own.values())
+    step, letters = 0.125 if has_notes else 0.105, int(width * (6 if has_notes else 5.2))
+    labels = [wrap(row.label, letters if row.points else int(width * 11), 3) for row in rows]
+    least = 0.185 if has_notes else 0.26
     heights = [
-        max(0.105 * len(row.points) + 0.14, 0.15 * label.count("\n") + 0.26) if row.points else 0.3
+        max(step * (len(row.points) - 1), 0.14 * label.count("\n"))
+        + least
+        + 0.06 * (len(row.points) != 1)
         for row, label in zip(rows, labels, strict=True)
     ]
     middles = np.cumsum(heights) - np.array(heights) / 2
 
     def draw(axes: "Axes") -> None:
         for place, name in enumerate(series):
-            shown = [
-                (
-                    middle + 0.105 * (list(row.points).index(name) - (len(row.points) - 1) / 2),
-                    *row.points[name],
-                )
-                for row, middle in zip(rows, middles, strict=True)
-                if name in row.points
-            ]
+            shown = {
+                middle + step * (list(own).index(name) - (len(own) - 1) / 2): own[name]
+                for own, middle in zip(noted, middles, strict=True)
+                if name in own
+            }
             if shown:
-                y, value, low, high = np.array(shown).T
-                style = _style(place) if name else {"color": INK, "marker": "o"}
-                axes.hlines(y, low, high, color=style["color"], linewidth=1.4)
-                axes.plot(value, y, linestyle="", markersize=4.5, label=_wrap(name, 24), **style)
+                _dots(axes, shown, name, style(place) if name else {"color": INK, "marker": "o"})
         if line is not None:
-            axes.axvline(line, color=FAINT, linewidth=0.8, linestyle=(0, (3, 3)), zorder=0)
-        axes.set_yticks(middles, labels)
-        for row, label, middle in zip(rows, axes.get_yticklabels(), middles, strict=True):
+            axes.axvline(line, zorder=0.5, **DASHED)
+        if band:
+            axes.axvspan(-band, band, color=SHADE, linewidth=0, zorder=0)
+        ticks = [label * bool(row.points) for row, label in zip(rows, labels, strict=True)]
+        axes.set_yticks(middles, ticks)
+        for row, label, middle in zip(rows, labels, middles, strict=True):
             if not row.points:
-                label.set_fontweight("bold")
-                axes.axhline(middle, color=RULE, linewidth=0.6, zorder=0)
-        axes.set(ylim=(sum(heights), 0), xlabel=_wrap(axis, int(width * 8.5)))
+                _heading(axes, label, middle + 0.02)
+        axes.set(ylim=(sum(heights), 0))
+        axes.set_xlabel(below, multialignment="center")
         axes.locator_params(axis="x", nbins=5)
         axes.spines["left"].set_visible(False)
-        axes.tick_params(axis="y", length=0)
-        _legend(axes, series, width)
+        axes.tick_params(axis="y", length=0, labelsize=8.5 if has_notes else 9)
+        legend(axes, series, width)
 
     told = (
-        f"{row.label} {name} {point.value:.3g}".replace("  ", " ")
-        for row in rows
-        for name, point in row.points.items()
+        f"{row.label} {name} {point.note or f'{point.value:.3g}'}".replace("  ", " ")
+        for row, own in zip(rows, noted, strict=True)
+        for name, point in own.items()
         if isfinite(point.value)
     )
-    height = sum(heights) + 0.75 + _legend_height(series, width)
-    return Plot(draw, width, height, f"Dot plot of {axis.lower()}: {'; '.join(told)}.")
+    below = "\n".join(wrap(line, int(width * 8)) for line in axis.split("\n"))
+    height = sum(heights) + 0.55 + 0.15 * below.count("\n") + legend_height(series, width)
+    description = f"Dot plot of {' '.join(axis.lower().split())}: {'; '.join(told)}."
+    return Plot(draw, width, height, description, "".join([*labels, *series, axis]))
 
 
-def shares(rows: Mapping[str, Sequence[float]], series: Sequence[str], axis: str) -> Plot:
-    """Bars that each divide 100 percent among the series."""
+def _dots(axes: "Axes", points: Mapping[float, Noted], name: str, look: dict[str, Any]) -> None:
+    y, (value, low, high) = np.array(list(points)), ends(points.values())
+    axes.hlines(y, low, high, color=look["color"], linewidth=1.4)
+    axes.plot(value, y, linestyle="", markersize=5, label=in_legend(name), **look)
+    if (hollow := np.array([point.hollow for point in points.values()])).any():
+        axes.plot(
+            value[hollow], y[hollow], linestyle="", markersize=5, mfc="w", gid=UNLISTED, **look
+        )
+    beside = axes.get_yaxis_transform()
+    for at, point in points.items():
+        if point.note:
+            weight = "normal" if point.hollow else "bold"
+            axes.text(1.03, at, point.note, transform=beside, va="center", size=7.5, weight=weight)
 
-    def draw(axes: "Axes") -> None:
-        values = np.array(list(rows.values()))
-        starts = values.cumsum(axis=1) - values
-        for place, name in enumerate(series):
-            bars = axes.barh(
-                range(len(rows)),
-                values[:, place],
-                0.7,
-                starts[:, place],
-                color=_style(place)["color"],
-                edgecolor="white",
-                label=_wrap(name, 24),
-            )
-            texts = [f"{value:.0f}%" if value >= 14 else "" for value in values[:, place]]
-            axes.bar_label(
-                bars, texts, label_type="center", color="white", fontweight="bold", fontsize=8
-            )
-        axes.set_yticks(range(len(rows)), [_wrap(label, 18) for label in rows])
-        axes.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), xlabel=axis, xticks=[0, 50, 100])
-        axes.spines["left"].set_visible(False)
-        axes.tick_params(axis="y", length=0)
-        _legend(axes, series, 3.9)
 
-    told = (
-        f"{label}: "
-        + ", ".join(f"{name} {value:.0f}%" for name, value in zip(series, values, strict=True))
-        for label, values in rows.items()
+def _heading(axes: "Axes", text: str, y: float) -> None:
+    """At the figure's left edge, where its length takes no room from the points."""
+    from matplotlib.transforms import blended_transform_factory
+
+    across = blended_transform_factory(axes.figure.transSubfigure, axes.transData)
+    clear = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    axes.text(
+        0.008, y, text, transform=across, va="center", weight="bold", bbox=clear, in_layout=False
     )
-    height = 0.36 * len(rows) + 0.7 + _legend_height(series, 3.9)
-    return Plot(draw, 3.9, height, f"Stacked bars. {'; '.join(told)}.")
 
 
 def lines(
@@ -176,19 +191,17 @@ def lines(
 
     def draw(axes: "Axes") -> None:
         for mark in marks:
-            axes.axvspan(mark - 0.5, mark + 0.5, color="#e9ebee", linewidth=0, zorder=0)
+            axes.axvspan(mark - 0.5, mark + 0.5, color=SHADE, linewidth=0, zorder=0)
         for name, points in drawn.items():
-            value, low, high = np.array(list(points.values())).T
-            style = _style(first_colour + list(series).index(name))
-            axes.fill_between(
-                list(points), low, high, color=style["color"], alpha=0.18, linewidth=0
-            )
+            value, low, high = ends(points.values())
+            look = style(first_colour + list(series).index(name))
+            axes.fill_between(list(points), low, high, color=look["color"], alpha=0.18, linewidth=0)
             axes.plot(
-                list(points), value, markersize=3, linewidth=1.2, label=_wrap(name, 24), **style
+                list(points), value, markersize=3, linewidth=1.2, label=in_legend(name), **look
             )
-        axes.set(xlabel=x, ylabel=_wrap(y, 28))
+        axes.set(xlabel=x, ylabel=wrap(y, 28))
         axes.locator_params(axis="x", integer=True)
-        _legend(axes, list(drawn), 3.9)
+        legend(axes, list(drawn), 3.9)
 
     told = (
         (
@@ -200,37 +213,48 @@ def lines(
     return Plot(
         draw,
         3.9,
-        2.2 + _legend_height(list(drawn), 3.9),
+        2.2 + legend_height(list(drawn), 3.9),
         f"{y} by {x.lower()}: {'; '.join(told)}.",
     )
 
 
-def _style(place: int) -> dict[str, Any]:
+def ends(points: Iterable[Point | Noted]) -> "NDArray[np.float64]":
+    """The values, the lower ends and the upper ends."""
+    return np.array([point[:3] for point in points], float).T
+
+
+def style(place: int) -> dict[str, Any]:
     return {"color": COLOURS[place % len(COLOURS)], "marker": MARKERS[place % len(MARKERS)]}
 
 
-def _wrap(text: str, letters: int) -> str:
-    return "\n".join(textwrap.wrap(text, letters, max_lines=3, placeholder="…"))
+def in_legend(name: str) -> str:
+    return wrap(name, _LEGEND_LETTERS)
 
 
 def _legend_columns(series: Sequence[str], width: float) -> int:
-    return max(1, int(width / (0.5 + 0.072 * min(max(map(len, series)), 24))))
+    longest = min(max(map(letters_in, series)), _LEGEND_LETTERS)
+    return max(1, int(width / (0.4 + 0.066 * longest)))
 
 
-def _legend_height(series: Sequence[str], width: float) -> float:
-    return 0.22 * ceil(len(series) / _legend_columns(series, width)) if any(series) else 0
+def legend_height(series: Sequence[str], width: float) -> float:
+    if not any(series):
+        return 0
+    lines = sum(1.4 + in_legend(name).count("\n") for name in series)
+    return 0.135 * ceil(lines / _legend_columns(series, width)) + 0.05
 
 
-def _legend(axes: "Axes", series: Sequence[str], width: float) -> None:
+def legend(axes: "Axes", series: Sequence[str], width: float, title: str | None = None) -> None:
     if any(series):
         # Handles are passed by name, as Matplotlib would skip labels that begin with "_".
-        handles: list[Any] = [*axes.containers]
-        handles += [line for line in axes.lines if line.get_marker() != "None"]
+        marked = (line for line in axes.lines if line.get_marker() != "None")
+        handles = [line for line in marked if line.get_gid() != UNLISTED]
         axes.figure.legend(
             handles,
             [str(handle.get_label()) for handle in handles],
+            title=title,
             loc="outside upper right",
             ncols=_legend_columns(series, width),
+            fontsize=8,
             handletextpad=0.3,
             columnspacing=1,
             handlelength=1.2,

@@ -14,11 +14,12 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt, RGBColor
 
-from realtask.analysis.report import apa
+from realtask.analysis.report import apa, letters
 from realtask.analysis.report.blocks import (
     SIMULATED_LABEL,
     Bullets,
     Figure,
+    Glossary,
     Heading,
     Paragraph,
     Part,
@@ -64,6 +65,13 @@ def write_word(parts: Sequence[Part], png: Callable[[Figure], bytes], path: Path
                     case Verdict():
                         say(f"{block.question} {block.answer}", "Heading 3")
                         say(block.text)
+                        for caveat in block.caveats:
+                            say(f"Caution. {caveat}", "List Bullet")
+                        if block.basis:
+                            say(block.basis, "Note")
+                    case Glossary():
+                        for term, meaning in block.entries:
+                            say(f"{term}. {meaning}", "Cell")
                     case Figure():
                         document.add_picture(io.BytesIO(png(block)), Inches(block.plot.width))
                         say(f"Figure {next(figures)}. {block.caption}", "Note")
@@ -100,12 +108,12 @@ def _fill(paragraph: Any, text: str) -> None:
 def _widths(table: Table) -> list[float]:
     """Each column's share of the page, by its longest line. Long labels may wrap."""
     full = [row for row in table.rows if len(row) == len(table.header)]
-    letters = []
+    sizes = []
     for place, name in enumerate(table.header):
         lines = [line for row in full for line in row[place].split(" [")]
-        longest = max(map(len, ["", *lines, *name.split()]))
-        letters.append(4 + min(longest, 70 if table.labels == len(table.header) else 22))
-    return [TEXT_INCHES * n / sum(letters) for n in letters]
+        longest = max(map(letters.width, ["", *lines, *name.split()]))
+        sizes.append(4 + min(longest, 70 if table.labels == len(table.header) else 22))
+    return [TEXT_INCHES * n / sum(sizes) for n in sizes]
 
 
 def _add_table(document: Any, table: Table) -> None:

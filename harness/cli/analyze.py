@@ -1,6 +1,8 @@
 """`realtask analyze`: from tables or a run to the report."""
 
 import gc
+import sys
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -80,10 +82,25 @@ def analyze(
         )
         page = report.write(out, progress)
     for part in report.parts:
-        typer.echo(f"{part.title}\n{part.summary}" + f"\n{SIMULATED_LABEL}." * part.simulated)
+        _say(f"{part.title}\n{part.summary}" + f"\n{SIMULATED_LABEL}." * part.simulated)
         for verdict in part.verdicts:
-            typer.echo(f"  {verdict.question} {verdict.answer}.")
-    typer.echo(f"Saved the report as {page}.")
+            _say(f"\n  {verdict.question} {verdict.answer}.")
+            cautions = (f"Caution. {caveat}" for caveat in verdict.caveats)
+            for text in filter(None, (verdict.text, *cautions, verdict.basis)):
+                _say(
+                    textwrap.indent(
+                        textwrap.fill(text, 92, break_long_words=False, break_on_hyphens=False),
+                        "    ",
+                    )
+                )
+        _say("")
+    _say(f"Saved the report as {page}.")
+
+
+def _say(text: str) -> None:
+    """A pipe on Windows may have no minus sign, and no Japanese."""
+    encoding = sys.stdout.encoding or "utf-8"
+    typer.echo(text.replace("−", "-").encode(encoding, "replace").decode(encoding))
 
 
 def _opened(sources: list[Path], db: str | None, pilot: bool) -> "list[Tables | Path]":

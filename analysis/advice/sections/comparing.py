@@ -1,223 +1,196 @@
-"""The main tests: designs within each task, then arms against each other."""
+"""The sections that hold the tests: of designs and factors, of arms, exploratory and classical."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from realtask.analysis.advice.findings import Findings
-from realtask.analysis.advice.sections import cells
+from realtask.analysis.advice.sections import names
+from realtask.analysis.advice.sections.claims import Claim
+from realtask.analysis.advice.sections.tables import classical_table, means_tables, tests_table
 from realtask.analysis.advice.study import Study
-from realtask.analysis.design.cells import AI_CORRECT, ARM, Cell
-from realtask.analysis.design.design import Comparison
-from realtask.analysis.design.measures import CHOICE_LABEL
-from realtask.analysis.design.planned import RELIANCE, is_further
-from realtask.analysis.design.sample import NO_ARM, some
-from realtask.analysis.report import apa, plots
-from realtask.analysis.report.blocks import Block, Bullets, Figure, Heading, Section, Table
-from realtask.analysis.report.headlines import kind_of
+from realtask.analysis.design.cells import AI_CORRECT, STAGE, TASK
+from realtask.analysis.design.design import TASKS, Comparison
+from realtask.analysis.design.measures import AI_RIGHT
+from realtask.analysis.design.planned import CHANGE, CROSSED, SIMPLE, is_further
+from realtask.analysis.design.sample import some
+from realtask.analysis.report import apa, charts, plots
+from realtask.analysis.report.blocks import Block, Figure, Heading, Paragraph, Section
 from realtask.analysis.report.plots import Row
 from realtask.analysis.report.units import units
 from realtask.analysis.stats.tested import Tested
 
+MOST_INTERACTION_PLOTS = 4
+GAPS = "The gap between the tasks: each difference in the proxy task, minus that in the actual one."
 
-def designs_section(findings: Findings) -> Section:
-    study, design = findings.study, findings.study.design
-    blocks: list[Block] = []
-    for comparison in (one for one in design.comparisons if one.grid.names != (ARM,)):
-        task, scope = comparison.task, comparison.scope
-        blocks.append(
-            Heading(f"{apa.capital(task)} task" + f" ({scope})" * (scope not in (task, NO_ARM)))
+
+def main_claims(findings: Findings) -> list[Claim]:
+    return [Claim(findings, one) for one in findings.tested if not is_further(one.plan)]
+
+
+def _belongs(claim: Claim, comparison: Comparison) -> bool:
+    test = claim.tested.plan
+    return (test.scope, test.task) == (
+        comparison.scope,
+        comparison.task,
+    ) and TASK not in test.factors
+
+
+def evidence_section(findings: Findings, figures: Sequence[Figure]) -> Section:
+    study, claims = findings.study, main_claims(findings)
+    further = [Claim(findings, one) for one in findings.tested if is_further(one.plan)]
+    blocks: list[Block] = [*figures]
+    for comparison in sorted(study.design.comparisons, key=lambda one: one.task):
+        own, place = [c for c in claims if _belongs(c, comparison)], names.place(study, comparison)
+        blocks += _interaction_figures(own)
+        blocks += tests_table(
+            own, f"{apa.capital(apa.listed(list(comparison.grid.names)))} in {place}."
         )
-        own = [one for one in findings.tested if one.plan.scope == scope and one.plan.task == task]
-        main = [one for one in own if not one.across_tasks and not is_further(one.plan)]
-        for factor in comparison.grid.names:
-            tested = [
-                one
-                for one in main
-                if one.plan.factors in ((factor,), (factor, AI_CORRECT)) and not one.plan.name
-            ]
-            methods = apa.listed(list(dict.fromkeys(one.result.test for one in tested)))
-            blocks += [
-                *_performance_figure(study, comparison, findings.main_effects(comparison, factor)),
-                *_choices_figure(study, comparison, [one for one in tested if one.is_choice]),
-                *_tables(
-                    study,
-                    tested,
-                    f"each {kind_of(factor)} in the {task} task",
-                    f"Tests: {methods}.",
-                ),
-            ]
-        if crossed := [one for one in main if len(set(one.plan.factors) - {AI_CORRECT}) > 1]:
-            blocks.append(
-                _both_ways(study, crossed, f"Interactions in the {task} task.", folded=False)
-            )
-    for title, tested in _further(findings).items():
-        blocks.append(_both_ways(study, tested, title))
-    return Section("Comparing the designs", blocks)
-
-
-def _further(findings: Findings) -> dict[str, list[Tested]]:
-    found: dict[str, list[Tested]] = {}
-    for one in findings.tested:
-        kind = one.plan.family.partition(", ")[0]
-        if one.plan.name or one.across_tasks or (is_further(one.plan) and kind != RELIANCE):
-            title = (
-                "Planned contrasts."
-                if one.plan.name
-                else "Each effect by task."
-                if one.across_tasks
-                else f"{apa.capital(kind)} (exploratory)."
-            )
-            found.setdefault(title, []).append(one)
-    return found
-
-
-def _both_ways(study: Study, tested: Sequence[Tested], caption: str, folded: bool = True) -> Table:
-    rows = [row for one in tested for row in (one.result, one.classical, one.general) if row]
-    note = (
-        "A contrast of cell means is the test that verdicts use. The others speak of these items."
-    )
-    return replace(cells.effects_table(study, rows, caption, note), folded=folded)
-
-
-def arms_section(findings: Findings) -> Section:
-    study = findings.study
-    blocks: list[Block] = [
-        figure for task in ("actual", "proxy") for figure in _arms_figure(study, task)
-    ]
-    by_cells: dict[tuple[Cell, ...], list[Tested]] = {}
-    for one in findings.tested:
-        if one.plan.grid.names == (ARM,) and not (is_further(one.plan) or one.plan.name):
-            by_cells.setdefault(one.plan.cells, []).append(one)
-    for tested in by_cells.values():
-        title = f"arms in the {tested[0].plan.task} task: {apa.listed(tested[0].levels)}"
-        blocks += _tables(study, tested, title, "Welch's ANOVA.")
-    return Section("Comparing the arms", blocks)
-
-
-def _tables(study: Study, tested: Sequence[Tested], title: str, how: str) -> list[Block]:
-    if not tested:
-        return []
-    classical = [
-        f"{cells.label_of(study, one)} {apa.statistic(one.classical)}, {apa.p_is(one.classical.p)}"
-        for one in tested
-        if one.classical and one.classical.estimable
-    ]
-    how += f" Classical ANOVA: {'; '.join(classical)}." if classical else ""
-    if len(tested[0].levels) > 2 and len(tested[0].arrays) == 1:
-        how += " Degrees of freedom carry the Greenhouse–Geisser correction."
-    blocks: list[Block] = [cells.tests_table(study, tested, f"{apa.capital(title)}.", how)]
-    missing: dict[str, list[str]] = {}
-    for one in tested:
-        if one.incomplete:
-            who = f"{apa.people(len(one.incomplete))} ({some(one.incomplete)})"
-            missing.setdefault(who, []).append(cells.label_of(study, one))
-    if missing:
-        lines = [
-            f"Left out of {apa.listed(labels)} for lack of a score: {who}."
-            for who, labels in missing.items()
+        crossed = {c.tested.plan.measure for c in own if len(c.factors) > 1 and c.is_shown}
+        simple = [
+            claim
+            for claim in further
+            if claim.tested.plan.family in {f"{SIMPLE}, {measure}" for measure in crossed}
+            and claim.tested.plan.scope.startswith(f"{comparison.scope}: ")
         ]
-        blocks.append(Bullets(lines))
-    if len(tested[0].levels) > 2:
-        blocks.append(cells.pairs_table(study, tested, f"Pair by pair, {title}."))
-    return blocks
-
-
-def _performance_figure(
-    study: Study, comparison: Comparison, effects: dict[str, Tested]
-) -> list[Figure]:
-    names = {"accuracy_ai_right": "AI right", "accuracy_ai_wrong": "AI wrong"}
-    shown = [
-        effects[name]
-        for name in study.design.performance
-        if name in effects and effects[name].result.n
-    ]
-    if not shown:
-        return []
-    rows = [
-        Row(
-            names.get(one.plan.measure, "All trials"),
-            {at: cells.units_of(study, one).estimated(one.mean(at)) for at in one.levels},
+        blocks += tests_table(
+            simple, "Simple effects, where there is an interaction (exploratory)."
         )
-        for one in shown
+    gaps = [c for c in claims if c.tested.across_tasks]
+    blocks += tests_table(gaps, GAPS)
+    if changes := [claim for claim in further if claim.tested.plan.family.startswith(CHANGE)]:
+        blocks += [Heading("Change from the pre-test"), *_interaction_figures(changes)]
+        blocks += tests_table(changes, "Change from the pre-test (exploratory).")
+    return Section("The evidence", blocks, "Every test that the answers above rest on.")
+
+
+def _interaction_figures(claims: Sequence[Claim]) -> list[Figure]:
+    """Each interaction of two factors, those that are shown first."""
+    crossed = [
+        claim
+        for claim in claims
+        if len(claim.factors) == 2
+        and AI_CORRECT not in claim.factors
+        and claim.tested.result.estimable
+        and not claim.tested.is_choice
     ]
-    measure, factor = cells.measure_of(study, shown[0]), shown[0].plan.factor
-    plot = plots.dots(rows, shown[0].levels, apa.capital(measure.label) + " (%)" * measure.share)
-    caption = (
-        f"{apa.capital(measure.label)} by {factor} in the {comparison.task} task, with "
-        f"{apa.confidence(study.alpha)}s."
+    ranked = sorted(
+        crossed, key=lambda c: (not c.is_shown, c.tested.plan.measure.endswith(AI_RIGHT))
     )
-    return [Figure(f"performance-by-{factor}-{comparison.scope}", caption, plot)]
+    kept = [claim.tested.plan.key for claim in ranked[:MOST_INTERACTION_PLOTS]]
+    return [_interaction_figure(claim) for claim in crossed if claim.tested.plan.key in kept]
 
 
-def _choices_figure(
-    study: Study, comparison: Comparison, choices: Sequence[Tested]
-) -> list[Figure]:
-    rows = {
-        apa.capital(cells.label_of(study, one).removeprefix(CHOICE_LABEL)): [
-            100 * float(np.nanmean(one.column(level))) for level in one.levels
-        ]
-        for one in choices
-        if one.result.n
+def _interaction_figure(claim: Claim) -> Figure:
+    one, study = claim.tested, claim.findings.study
+    grid = one.plan.grid
+    x = STAGE if STAGE in claim.factors else one.plan.factor
+    (by,) = (name for name in claim.factors if name != x)
+    # The pre-test is the last of the stages, but came first.
+    levels = sorted(grid.factor(x).levels, key=lambda at: at != study.rows.pre_test_stage)
+
+    def point(at: dict[str, str]) -> plots.Point:
+        picks = {f: 1.0 * (np.array(grid.factor(f).levels) == level) for f, level in at.items()}
+        return claim.unit.estimated(one.estimate(grid.weights(picks)[0]))
+
+    series = {
+        line: {at: point({x: at, by: line}) for at in levels} for line in grid.factor(by).levels
     }
-    if not rows:
-        return []
-    plot = plots.shares(
-        rows, choices[0].levels, f"People choosing each {kind_of(choices[0].plan.factor)} (%)"
+    found = "Here there is one." if claim.is_shown else "Here, chance could explain the rest."
+    axis = apa.capital(claim.label) + " (%)" * claim.unit.share
+    caption = (
+        f"{apa.capital(claim.label)} by {x} and {by}, with {apa.confidence(study.alpha)}s for "
+        f"these items. Parallel lines mean no interaction. {found}"
     )
-    caption = f"The final choices after the {comparison.task} task."
-    return [Figure(f"choices-{comparison.scope}", caption, plot)]
+    name = f"interaction-{one.plan.measure}-{x}-{by}"
+    return Figure(name, caption, charts.interaction(series, x, by, axis))
 
 
-def _arms_figure(study: Study, task: str) -> list[Figure]:
+def groups_section(findings: Findings) -> Section:
+    """Each group's means, and the tests between arms that the verdict does not rest on."""
+    study = findings.study
+    between = [
+        claim
+        for claim in main_claims(findings)
+        if not claim.tested.across_tasks
+        and not any(_belongs(claim, comparison) for comparison in study.design.comparisons)
+    ]
+    blocks: list[Block] = [figure for task in TASKS[::-1] for figure in _groups_figure(study, task)]
+    blocks += tests_table(between, "The arms against each other.")
+    measures = [*study.design.performance, *study.rated, "seconds"]
+    for task in TASKS[::-1]:
+        note = "An answer is scored against the AI's decision." * (task == "proxy")
+        caption = f"Every measure in the {task} task."
+        blocks += means_tables(study, measures, names.groups(study, task), caption, note)
+    return Section("Group by group", blocks, "How well each group did, its ratings and its time.")
+
+
+def _groups_figure(study: Study, task: str) -> list[Figure]:
     if not study.design.performance:
         return []
-    name = study.design.performance[0]
-    groups = [study.design.cell(task, [arm.name]) for arm in study.design.arms if arm.task == task]
-    scores = {group.arms[0]: study.scores.of(name, group) for group in groups}
-    scores = {arm: column for arm, column in scores.items() if not np.isnan(column).all()}
+    name, groups = study.design.performance[0], names.groups(study, task)
+    scores = {group: study.scores.of(name, cell) for group, cell in groups.items()}
+    scores = {group: column for group, column in scores.items() if not np.isnan(column).all()}
     if len(scores) < 2:
         return []
     measure = study.measure(name, task)
     unit = units(measure, list(scores.values()), study.alpha)
-    ai = unit.mean(study.scores.of(f"ai_{name}", study.design.cell(task, list(scores)))).value
+    everyone = study.design.cell(task, [arm.name for arm in study.design.of_task(task)])
+    ai = unit.mean(study.scores.of(f"ai_{name}", everyone)).value
     line = None if np.isnan(ai) else ai
-    rows = [Row(arm, {"": unit.mean(column)}) for arm, column in scores.items()]
+    rows = [Row(group, {"": unit.mean(column)}) for group, column in scores.items()]
     plot = plots.dots(rows, [""], apa.capital(measure.label) + " (%)" * measure.share, line)
     caption = (
-        f"{apa.capital(measure.label)} by arm in the {task} task, with "
-        f"{apa.confidence(study.alpha)}s."
+        f"{apa.capital(measure.label)} in the {task} task, with {apa.confidence(study.alpha)}s for "
+        "these items."
     )
     caption += "" if line is None else " The dashed line is the AI alone."
-    return [Figure(f"performance-by-arm-{task}", caption, plot)]
+    return [Figure(f"performance-{task}", caption, plot)]
 
 
-def means_table(
-    study: Study,
-    names: Sequence[str],
-    groups: Sequence[Cell],
-    caption: str,
-    note: str = "",
-    folded: bool = False,
-) -> list[Table]:
-    """A row for each measure and a column for each group, leaving out those with no scores."""
-    scores = {name: {group: study.scores.of(name, group) for group in groups} for name in names}
-    groups = [g for g in groups if any(not np.isnan(scores[name][g]).all() for name in names)]
-    rows = []
-    for name in names:
-        columns = [scores[name][group] for group in groups]
-        if any(not np.isnan(column).all() for column in columns):
-            unit = units(study.measure(name), columns, study.alpha)
-            rows.append(
-                [
-                    apa.capital(study.measure(name).label),
-                    *(unit.with_interval(unit.mean(c)) for c in columns),
-                ]
-            )
-    note = f"Means of people's scores, with {apa.confidence(study.alpha)}s. {note}".strip()
-    return (
-        [Table(caption, ["Measure", *map(study.design.name_of, groups)], rows, note, folded=folded)]
-        if rows
-        else []
+def exploratory_section(findings: Findings, shown: Sequence[Tested]) -> Section:
+    """The further tests that found something, but for those `shown` elsewhere."""
+    elsewhere = {one.plan.key for one in shown}
+    claims = [
+        Claim(findings, one)
+        for one in findings.tested
+        if is_further(one.plan)
+        and one.general.estimable
+        and one.plan.key not in elsewhere
+        and not one.plan.family.startswith((CHANGE, SIMPLE))
+        # The interaction is the only new thing in a test that is crossed with the arms.
+        and not (one.plan.family.startswith(CROSSED) and len(one.plan.factors) == 1)
+    ]
+    found = [claim for claim in claims if claim.is_shown]
+    about = f"{len(found)} of {apa.count(len(claims), 'further test')} found something."
+    opening = Paragraph(
+        f"{about} They cover time, the use of advice and the like, and none was planned. "
+        "results.csv holds them all."
     )
+    table = tests_table(found, "What the exploratory tests found.", 2)
+    return Section("Exploratory tests", [opening, *table] if claims else [], about)
+
+
+def classical_section(findings: Findings) -> Section:
+    claims = [claim for claim in main_claims(findings) if claim.tested.result.n]
+    blocks: list[Block] = []
+    if claims:
+        blocks += [
+            Paragraph(
+                "These are the tests that papers usually give. They take the items as fixed and "
+                "leave out the order, so they can be significant where the verdict's test is not. "
+                "The answers above do not rest on them."
+            ),
+            classical_table(claims),
+        ]
+    lacking: dict[str, list[str]] = {}
+    for claim in (claim for claim in claims if claim.tested.incomplete):
+        who = claim.tested.incomplete
+        lacking.setdefault(f"{apa.people(len(who))} ({some(who)})", []).append(claim.label)
+    blocks += [
+        Paragraph(
+            f"Left out of {apa.listed(list(dict.fromkeys(labels)))} for lack of a score: {who}."
+        )
+        for who, labels in lacking.items()
+    ]
+    return Section("Classical tests", blocks, "ANOVAs and binomial tests, for these items only.")

@@ -1,140 +1,180 @@
-"""How far each design leads by each way of judging it: the first figure, and the tables behind it."""
+"""The first figure: how far each design leads by each way of judging it, or each hypothesis."""
 
 from collections.abc import Sequence
 from math import isfinite
+from typing import NamedTuple
+
+import numpy as np
 
 from realtask.analysis.advice.findings import Findings
-from realtask.analysis.advice.sections import cells
-from realtask.analysis.advice.study import Study
-from realtask.analysis.design.measures import AI_RIGHT
+from realtask.analysis.advice.sections import cells, names
+from realtask.analysis.advice.sections.claims import Claim, Difference
+from realtask.analysis.design.measures import AI_RIGHT, AI_WRONG, CHOICE_LABEL
 from realtask.analysis.report import apa, plots
-from realtask.analysis.report.blocks import Block, Figure, Paragraph, Section, Table
-from realtask.analysis.report.cells import result_cells
-from realtask.analysis.report.headlines import kind_of
-from realtask.analysis.report.plots import Point, Row
-from realtask.analysis.stats import clustered
-from realtask.analysis.stats.estimates import Estimate
-from realtask.analysis.stats.tested import Tested
+from realtask.analysis.report.blocks import Figure
+from realtask.analysis.report.plots import Noted, Row
+from realtask.analysis.verdicts.answers import beats, counting, own_alpha, unbeaten
 
 SIDES = [
-    ("proxy", True, "Proxy task"),
-    ("proxy", False, "Opinion, proxy task"),
-    ("actual", False, "Opinion, actual task"),
-    ("actual", True, "Actual performance"),
+    ("actual", True, "Performance"),
+    ("actual", False, "Opinion"),
+    ("proxy", True, "Scores"),
+    ("proxy", False, "Opinion"),
 ]
+_SHORT = {
+    "accuracy" + AI_RIGHT: "…when the AI is right",
+    "accuracy" + AI_WRONG: "…when it is wrong",
+}
+WIDTH = 4.8
+CHOICE_SD = 0.5  # Of an even split. A lopsided one has an SD near 0, which would inflate it.
 
 
-def _sides(findings: Findings) -> list[tuple[str, str, list[Tested]]]:
-    """Each factor under each way of judging it, with its main effects."""
-    design, found = findings.study.design, []
-    for task, is_performance, title in SIDES:
-        own = [one for one in design.comparisons if one.task == task]
-        for comparison in own:
+class Side(NamedTuple):
+    """One factor's main effects, by one way of judging."""
+
+    title: str
+    is_performance: bool
+    claims: list[Claim]
+
+
+def sides_of(findings: Findings) -> list[Side]:
+    study, design, found = findings.study, findings.study.design, []
+    for task, is_performance, word in SIDES:
+        for comparison in (one for one in design.comparisons if one.task == task):
+            title = f"{word} in {names.place(study, comparison)}"
+            title = word if len(design.comparisons) == 1 and task == "actual" else title
+            opinions = [name for name in comparison.opinion if design.is_opinion(name)]
             for factor in comparison.to_choose:
                 effects = findings.main_effects(comparison, factor)
-                opinions = [name for name in comparison.opinion if design.is_opinion(name)]
-                names = design.performance if is_performance else opinions
-                tested = [
-                    effects[name] for name in names if name in effects and effects[name].result.n
+                claims = [
+                    Claim(findings, effects[name])
+                    for name in (design.performance if is_performance else opinions)
+                    if name in effects and effects[name].result.n
                 ]
-                found += [
-                    (factor, title + f" ({comparison.scope})" * (len(own) > 1), tested)
-                ] * bool(tested)
+                found += [Side(title, is_performance, claims)] * bool(claims)
     return found
 
 
+def _reference(findings: Findings, side: Side) -> str:
+    """Of two levels, the one behind. Of more, the best scoring one that no other beats."""
+    levels = side.claims[0].tested.levels
+    leads = findings.reader.side([claim.tested.plan.key for claim in side.claims], levels)
+    is_top = unbeaten(beats(counting(leads), own_alpha(leads, findings.study.alpha)))[:, 0]
+    ranked = np.lexsort((np.nansum(leads[0].value, axis=1), is_top))
+    return str(levels[ranked[0 if len(levels) == 2 else -1]])
+
+
 def leads_figure(findings: Findings) -> list[Figure]:
-    sides = _sides(findings)
-    if not sides:
+    study, sides = findings.study, sides_of(findings)
+    is_factorial = len({side.claims[0].tested.plan.factor for side in sides}) > 1
+    references: dict[tuple[str, ...], str] = {}
+    points: dict[str, dict[str, dict[str, Noted]]] = {}
+    for side in sides:
+        test = side.claims[0].tested.plan
+        if test.levels not in references:
+            references[test.levels] = _reference(findings, side)
+        base = references[test.levels]
+        for claim in side.claims:
+            for each in (d for d in claim.differences if d.pair and base in d.pair):
+                assert each.pair
+                other = each.pair[each.pair[0] == base]
+                name = f"{test.factor}: " * is_factorial + claim.name(other)
+                name += f" against {claim.name(base)}" * (len(references) > 1 or is_factorial)
+                if point := _lead(claim, each, other, base):
+                    row = points.setdefault(side.title, {}).setdefault(_label(claim), {})
+                    row[name] = point
+    if not points:
         return []
-    factor, levels = sides[0][0], sides[0][2][0].levels
+    rows = [
+        row
+        for title, own in points.items()
+        for row in (Row(title), *(Row(*each) for each in own.items()))
+    ]
+    series = list(dict.fromkeys(name for row in rows for name in row.points))
+    (levels, base), *others = references.items()
+    against = names.level(study, base)
+    axis, opening = "Lead in SDs; right of zero is better", "How far each level leads another"
+    if len(series) == 1 and len(levels) == 2:
+        ahead = names.level(study, levels[levels[0] == base])
+        axis, opening = f"← {against} | {ahead} →\nLead in SDs", f"How far {ahead} leads {against}"
+        rows = [Row(row.label, dict(zip([""], row.points.values(), strict=False))) for row in rows]
+        series = [""]
+    elif not (others or is_factorial):
+        axis = f"Lead in SDs over {against}"
+        opening = f"How far each leads {against}, which did best"
+        series = [names.level(study, at) for at in levels]  # Keeps each level's usual colour.
+    caption = f"{opening}, by each way of judging. {_key(findings)}"
+    caption += " The grey band is too small to matter."
+    if any(claim.tested.is_choice for side in sides for claim in side.claims):
+        caption += " Beside a final choice are the shares who chose each."
+    costs = (c for s in sides for c in s.claims if cells.measure_of(study, c.tested).sign < 0)
+    if lower := list(dict.fromkeys(claim.label.removeprefix(CHOICE_LABEL) for claim in costs)):
+        caption += f" Less {apa.listed(lower, 'or')} counts as a lead."
+    plot = plots.dots(rows, series, axis, 0, WIDTH, study.plan.equivalence_bound)
+    return [Figure("leads", caption, plot)]
+
+
+def _key(findings: Findings) -> str:
+    return (
+        f"Lines are {apa.confidence(findings.study.alpha)}s by the verdict's test. "
+        "Numbers are in "
+        "each measure's own units. Filled dots are significant after correction"
+        + ", and beyond what the loss of people could explain" * bool(findings.threats.slack)
+        + "."
+    )
+
+
+def _label(claim: Claim) -> str:
+    test = claim.tested.plan
+    if test.is_choice:
+        return f"Final choice: {claim.label.removeprefix(CHOICE_LABEL)}"
+    return _SHORT.get(test.measure) or apa.capital(claim.label)
+
+
+def _lead(claim: Claim, difference: Difference, level: str, base: str) -> Noted | None:
+    assert difference.pair
+    sign = cells.measure_of(claim.findings.study, claim.tested).sign
+    point = _point(claim, difference, sign * (1 if difference.pair[0] == level else -1))
+    if point and claim.tested.is_choice:  # In the order in which the axis names them.
+        shares = [f"{claim.means[at]:.0f}%" for at in (base, level)]
+        return point._replace(note=" | ".join(shares))
+    return point
+
+
+def _point(claim: Claim, difference: Difference, sign: int) -> Noted | None:
+    row, unit = difference.row, claim.unit
+    sd = CHOICE_SD if claim.tested.is_choice else float(claim.tested.evidence.moments.sd)
+    if not isfinite(row.estimate / sd):
+        return None
+    limits = sorted([sign * row.ci_low / sd, sign * row.ci_high / sd])
+    note = unit.difference(sign * row.estimate) + " points" * unit.share
+    return Noted(sign * row.estimate / sd, limits[0], limits[1], note, not difference.stands)
+
+
+def contrasts_figure(findings: Findings, claims: Sequence[Claim], what: str) -> list[Figure]:
+    """Any tests' differences as they are estimated, whichever way is better."""
     rows: list[Row] = []
-    for _, title, tested in (
-        side for side in sides if side[0] == factor and side[2][0].levels == levels
-    ):
-        shown = [row for one in tested if (row := _row(findings.study, one)).points]
-        rows += [Row(title), *shown] if shown else []
+    has_scopes = len({claim.tested.plan.scope for claim in claims}) > 1
+    headed: dict[str, list[Row]] = {}
+    for claim in claims:
+        test = claim.tested.plan
+        where = f" ({names.scope(findings.study, test.scope)})" * has_scopes
+        for each in (
+            claim.differences[: None if len(claim.differences) <= 6 else 0] or claim.standing
+        ):
+            label = test.name.replace("_", " ") or cells.effect_name(test.effect)
+            if each.pair and len(claim.differences) > 1:
+                label += f": {' − '.join(map(claim.name, each.pair))}"
+            if claim.is_of_levels and each.pair:
+                label = f"{test.factor}: " * (len(test.grid.factors) > 1)
+                label += " − ".join(map(claim.name, each.pair))
+            if point := _point(claim, each, 1):
+                headed.setdefault(apa.capital(claim.label) + where, []).append(
+                    Row(label, {"": point})
+                )
+    for title, own in headed.items():
+        rows += [Row(title), *own]
     if not rows:
         return []
-    kind, interval = kind_of(factor), apa.confidence(findings.study.alpha)
-    if len(levels) == 2:
-        axis, series = f"Lead in SDs: {levels[1]} to the left, {levels[0]} to the right", [""]
-        caption = f"Which {kind} is better by each way of judging, and by how much."
-    else:
-        axis, series = "Lead in SDs; right is better", levels
-        caption = f"How far each {kind} is ahead of the mean of all, by each way of judging."
-    caption += (
-        f" An SD is how much people usually differ. Lines are {interval}s, not corrected for "
-        "multiple tests. Costs, such as error, are turned round."
-    )
-    return [Figure("leads", caption, plots.dots(rows, series, axis, line=0, width=4.7))]
-
-
-def _row(study: Study, tested: Tested) -> Row:
-    measure, moments = study.measure(tested.plan.measure, tested.plan.task), tested.evidence.moments
-    by_level, names = tested.plan.by_level, tested.levels
-    contrast = by_level - by_level.mean(axis=0)
-    if len(names) == 2:
-        contrast, names = tested.plan.by_pair, [""]
-    points = {}
-    for name, *found in zip(names, *clustered.estimate(moments, contrast), strict=True):
-        lead = Estimate(*found).times(measure.sign / float(moments.sd))
-        if isfinite(lead.se):
-            points[name] = Point(lead.value, *lead.interval(study.alpha))
-    return Row(apa.capital(measure.label), points)
-
-
-def evidence_section(findings: Findings) -> Section:
-    """The tests that the verdicts rest on."""
-    study = findings.study
-    blocks: list[Block] = []
-    for factor, title, tested in _sides(findings):
-        blocks.append(
-            _pairs_table(study, tested, f"{title}: each {kind_of(factor)} against each other.")
-        )
-    blocks += gaps_table(study, [one for one in findings.tested if one.across_tasks])
-    opening = Paragraph(
-        "These tests allow for the order in which people met the designs and, where items are "
-        "named, for a design's suiting some items more than others. A significant result beside a "
-        "non-significant one is no evidence that the two differ, so a verdict needs a significant "
-        "gap between them, or a difference that is shown to be small."
-    )
-    return Section("The evidence behind the verdict", [opening, *blocks] if blocks else [])
-
-
-def _pairs_table(study: Study, tested: Sequence[Tested], caption: str) -> Table:
-    rows = []
-    for one in tested:
-        unit, small = cells.units_of(study, one), one.equivalence(study.plan)
-        for ((a, b), row), level in zip(one.general_pairs.items(), small, strict=True):
-            label = apa.capital(cells.label_of(study, one)) + cells.mark(row, study)
-            found = [
-                unit.difference(row.estimate, row.ci_low, row.ci_high),
-                apa.p_value(row.p_adjusted),
-                apa.p_value(level.p),
-                row.generalises_to,
-            ]
-            rows.append([label, f"{a} − {b}", *(found if row.estimable else result_cells(row))])
-    note = (
-        f"Differences with {apa.confidence(study.alpha)}s; shares are in percentage points. A low "
-        f"“Small p” shows the difference to be within ±{study.plan.equivalence_bound:g} SD."
-    )
-    header = ["Measure", "Pair", "Difference", "Holm p", "Small p", "Holds over"]
-    return Table(caption, header, rows, note, 2, folded=len(rows) > 16)
-
-
-def gaps_table(study: Study, tested: Sequence[Tested]) -> list[Table]:
-    rows = []
-    for one in (one for one in tested if not one.plan.measure.endswith(AI_RIGHT)):
-        unit = cells.units_of(study, one)
-        for (a, b), row in one.general_pairs.items():
-            gap = [
-                unit.difference(row.estimate, row.ci_low, row.ci_high),
-                apa.p_value(row.p_adjusted),
-                row.generalises_to,
-            ]
-            label = apa.capital(cells.label_of(study, one)) + cells.mark(row, study)
-            rows.append([label, f"{a} − {b}", *(gap if row.estimable else result_cells(row))])
-    caption = "The gap between the tasks: each difference in the proxy task, minus the same in the actual task."
-    header = ["Measure", "Pair", "Gap", "Holm p", "Holds over"]
-    return [Table(caption, header, rows, labels=2, folded=len(rows) > 16)] if rows else []
+    plot = plots.dots(rows, [""], "Difference in SDs", 0, WIDTH)
+    return [Figure("contrasts", f"{what} {_key(findings)}", plot)]

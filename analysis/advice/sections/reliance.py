@@ -1,84 +1,137 @@
 """How people relied on the AI."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from realtask.analysis.advice import reliance
-from realtask.analysis.advice.reliance import Team
-from realtask.analysis.advice.sections import cells
-from realtask.analysis.advice.sections.comparing import means_table
+from realtask.analysis.advice.findings import Findings
+from realtask.analysis.advice.reliance import AI_ALONE, BASELINES, Team
+from realtask.analysis.advice.sections import names
+from realtask.analysis.advice.sections.claims import Claim
+from realtask.analysis.advice.sections.tables import means_tables, tests_table
 from realtask.analysis.advice.study import Study
 from realtask.analysis.design.cells import Cell
 from realtask.analysis.design.of_trials import OF_TRIALS, reliance_measures
-from realtask.analysis.report import apa, plots
+from realtask.analysis.design.planned import is_further
+from realtask.analysis.report import apa, charts, plots
 from realtask.analysis.report.blocks import Block, Figure, Heading, Section, Table
-from realtask.analysis.report.cells import TEST_HEADER, result_cells
+from realtask.analysis.report.cells import result_cells
+from realtask.analysis.report.plots import Point
 from realtask.analysis.report.units import Units, units
 from realtask.analysis.stats.results import Result
 from realtask.analysis.stats.tested import Tested
 
+ALONG = "Ratings along the way"
+TELLING = ("d_prime", "criterion", "weight_of_advice", "deviation")
+
+
+def telling_tests(findings: Findings) -> list[Tested]:
+    """Those that say whether people judged the advice better, or merely took less of it."""
+    return [
+        one
+        for one in findings.tested
+        if one.plan.measure in TELLING and is_further(one.plan) and one.result.n
+    ]
+
 
 def reliance_section(
-    study: Study, tested: Sequence[Tested], teams: Sequence[Team], changes: Sequence[Result]
+    findings: Findings, teams: Sequence[Team], changes: Sequence[Result]
 ) -> Section:
-    groups = [cell for arm in reliance.advised_arms(study) for cell in study.design.cells_of(arm)]
+    study = findings.study
+    advised = {arm.name for arm in reliance.advised_arms(study)}
+    groups = {n: c for n, c in names.groups(study, "actual").items() if set(c.arms) <= advised}
     defined = [
         f"{apa.capital(rule.measure.label)}: {rule.definition}."
         for name, rule in OF_TRIALS.items()
-        if rule.definition and any(not np.isnan(study.scores.of(name, g)).all() for g in groups)
+        if rule.definition and any(_has(study, name, cell) for cell in groups.values())
     ]
     note = " ".join([*defined, "Someone who met no such trial is missing, not zero."])
+    claims = [Claim(findings, one) for one in telling_tests(findings)]
     blocks: list[Block] = [
-        *means_table(
-            study, reliance_measures(), groups, "Use of the AI's advice in the actual task.", note
-        )
+        *_reliance_figures(study, groups),
+        *tests_table(claims, "How the groups differ in their use of the advice (exploratory).", 2),
+        *means_tables(study, reliance_measures(), groups, "Use of the AI's advice.", note),
     ]
-    if tested:
-        rows = [row for one in tested for row in (one.result, one.classical) if row]
-        note = "Between arms, Welch's test is followed by the classical one, which is not adjusted."
-        blocks.append(cells.effects_table(study, rows, "Tests of reliance (exploratory).", note))
     if teams:
         blocks.append(_team_table(study, teams))
+    has_advice = bool(blocks)
     if figures := _traces(study):
-        blocks += [Heading("Ratings along the way"), *figures]
+        blocks += [*[Heading(ALONG)] * has_advice, *figures]
     if changes:
         blocks.append(_changes_table(study, changes))
-    return Section("Reliance", blocks)
+    if not has_advice:
+        return Section(ALONG, blocks, "How the ratings changed from trial to trial.")
+    return Section("Reliance", blocks, "Did people follow good advice and resist bad advice?")
+
+
+def _has(study: Study, measure: str, cell: Cell) -> bool:
+    return not np.isnan(study.scores.of(measure, cell)).all()
+
+
+def _reliance_figures(study: Study, groups: Mapping[str, Cell]) -> list[Figure]:
+    groups = {name: cell for name, cell in groups.items() if _has(study, "d_prime", cell)}
+    if not groups:
+        return []
+
+    def points(x: str, y: str) -> dict[str, tuple[Point, Point]]:
+        def mean(measure: str, cell: Cell) -> Point:
+            unit = Units(study.measure(measure).share, 2, study.alpha)
+            return unit.mean(study.scores.of(measure, cell))
+
+        return {name: (mean(x, cell), mean(y, cell)) for name, cell in groups.items()}
+
+    curves = {name: reliance.same_sensitivity(study, cell) for name, cell in groups.items()}
+    relied = charts.scatter(
+        points("agreement", "accuracy"),
+        "Reliance: advice followed (%)",
+        "Accuracy (%)",
+        {name: (100 * followed, 100 * right) for name, (followed, right) in curves.items()},
+    )
+    detected = charts.scatter(
+        points("criterion", "d_prime"), "Reluctance to follow (c)", "Telling right from wrong (d′)"
+    )
+    intervals = f"Bars are {apa.confidence(study.alpha)}s for these items."
+    return [
+        Figure(
+            "reliance-and-accuracy",
+            "Reliance against accuracy. A group that only relied more or less would slide along "
+            "its curve. One on a higher curve is better at telling right advice from wrong. "
+            + intervals,
+            relied,
+        ),
+        Figure(
+            "sensitivity-and-criterion",
+            "The same, taken apart. Higher up, people tell right advice from wrong better. Further "
+            f"right, they merely follow less of it. {intervals}",
+            detected,
+        ),
+    ]
 
 
 def _team_table(study: Study, teams: Sequence[Team]) -> Table:
     name, rows = study.design.performance[0], []
+    baselines = [each for each in BASELINES if any(each in team.against for team in teams)]
     for team in teams:
         scores, ai = (study.scores.of(prefix + name, team.group) for prefix in ("", "ai_"))
         unit = units(study.measure(name), [scores], study.alpha)
         leads = [
             unit.difference(row.estimate, row.ci_low, row.ci_high) if row else apa.NONE
-            for row in (team.against_ai, team.against_people)
+            for row in map(team.against.get, baselines)
         ]
         means = [unit.level(unit.mean(column).value) for column in (scores, ai)]
         rows.append(
-            [study.design.name_of(team.group), *means, *leads, apa.capital(team.complementary)]
+            [names.group(study, team.group), *means, *leads, apa.capital(team.complementary)]
         )
-    sources = sorted(
-        {t.against_people.effect.removeprefix("team vs ") for t in teams if t.against_people}
-    )
     note = (
-        f"People alone are {apa.listed(sources, 'or')}. "
-        if sources
-        else "There is no measure of people alone. "
+        f"With {apa.confidence(study.alpha)}s, for these items. Complementary is yes if the team "
+        "is significantly better than the AI and than people alone, after Holm's correction, and "
+        "no only if it is shown to be worse than one of them."
     )
-    note += (
-        "Complementary means significantly better than both, after Holm's correction; no means "
-        "not ahead of both."
-    )
-    header = ["", "Team", "AI alone", "Team − AI", "Team − people alone", "Complementary"]
-    return Table(
-        f"{apa.capital(study.measure(name).label)} of people with the AI, against each alone.",
-        header,
-        rows,
-        note,
-    )
+    note += " There is no measure of people alone." * (baselines == [AI_ALONE])
+    header = ["", "Team", "AI alone", *(f"Team − {each}" for each in baselines), "Complementary"]
+    label = apa.capital(study.measure(name).label)
+    return Table(f"{label} of people with the AI, against each alone.", header, rows, note)
 
 
 def _traces(study: Study) -> list[Figure]:
@@ -99,7 +152,7 @@ def _traces(study: Study) -> list[Figure]:
         measure = study.measure(name)
         unit = Units(measure.share, 2, study.alpha)
         series = {
-            study.design.name_of(group): {
+            names.group(study, group): {
                 at: unit.point(mean.value, *mean.interval(study.alpha))
                 for at, mean in means.items()
             }
@@ -125,12 +178,12 @@ def _changes_table(study: Study, changes: Sequence[Result]) -> Table:
         measure = study.measure(row.measure)
         unit = Units(measure.share, 1 if measure.share else 2, study.alpha)
         change = unit.difference(row.estimate, row.ci_low, row.ci_high)
-        rows.append(
-            [apa.capital(measure.label), row.scope, f"{row.n:,}", change, *result_cells(row)]
-        )
+        found = [apa.p_value(row.p_adjusted)] if row.estimable else result_cells(row)
+        rows.append([apa.capital(measure.label), row.scope, f"{row.n:,}", change, *found])
     note = (
-        "A person's ratings when the AI had erred since the previous rating, minus their others. "
+        "A person's ratings when the AI had erred since the previous rating, minus their others, "
+        "for these items. "
         "Where errors fall at fixed positions, this is confounded with position."
     )
-    header = ["Rating", "Arm", "n", "Change", *TEST_HEADER]
+    header = ["Rating", "Arm", "n", "Change", "Holm p"]
     return Table("Ratings after the AI's errors (exploratory).", header, rows, note, 2)

@@ -1,218 +1,135 @@
-"""Text for a paper: the methods as they were run, and a sentence for each main test."""
+"""Text for a paper. Its results are those of the verdict's tests, so the two cannot disagree."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
+from dataclasses import replace
 from math import isfinite
 
 from realtask.analysis.advice.findings import Findings
-from realtask.analysis.advice.sections import cells
-from realtask.analysis.advice.study import Study
-from realtask.analysis.design.outline import ArmOutline, Outline
-from realtask.analysis.design.planned import is_further
+from realtask.analysis.advice.sections import cells, names
+from realtask.analysis.advice.sections.claims import Claim, Difference
+from realtask.analysis.advice.sections.comparing import main_claims
+from realtask.analysis.advice.sections.method import method
+from realtask.analysis.advice.sections.opening import threats_to
+from realtask.analysis.design.cells import ARM
 from realtask.analysis.report import apa
 from realtask.analysis.report.blocks import Block, Bullets, Heading, Paragraph, Section
+from realtask.analysis.report.headlines import headline_block
 from realtask.analysis.stats import estimates
-from realtask.analysis.stats.tested import Tested
+from realtask.analysis.stats.results import Result
 
-_ASSISTANCE = {
-    "none": "without an AI",
-    "advice": "with the AI's advice",
-    "explanation": "with the AI's advice and an explanation",
-}
-_TIMING = {
-    "at_once": "",
-    "on_demand": ", shown on request",
-    "after_wait": ", shown after a wait",
-    "decide_first": ", shown after a first answer",
-}
+MOST_PAIRS = 3
 
 
 def writing_section(findings: Findings) -> Section:
-    study = findings.study
-    blocks: list[Block] = [
-        Heading("Method"),
-        *map(Paragraph, [_design(study), _analysis(findings)]),
-    ]
-    sentences = [
-        sentence(study, one)
-        for one in findings.tested
-        if one.result.estimable and not is_further(one.plan)
-    ]
-    if sentences:
+    study, claims = findings.study, main_claims(findings)
+    blocks: list[Block] = [Heading("Method"), *map(Paragraph, method(findings))]
+    if found := sentences(claims):
         label = ["All of these results come from simulated people."] * study.sample.simulated
-        blocks += [Heading("Results"), *map(Paragraph, label), Bullets(sentences)]
-    return Section("For your paper", blocks)
+        blocks += [Heading("Results"), *map(Paragraph, label), Bullets(found)]
+    general = threats_to(findings, claims)
+    particular = [
+        f"{headline_block(headline, False, False).question} {caveat}"
+        for headline in findings.headlines
+        for caveat in headline.caveats
+        if caveat not in general
+    ]
+    if caveats := list(dict.fromkeys(general + particular)):
+        blocks += [Heading("Limits to report with them"), Bullets(caveats)]
+    return Section("For your paper", blocks, "The method, and the results in APA style.")
 
 
-def _design(study: Study) -> str:
-    people, outline = study.sample.people, study.sample.tables.outline
-    reasons = people.left_out[people.left_out != ""].value_counts()
-    text = (
-        f"Of {apa.count(len(people), 'simulated ' * study.sample.simulated + 'participant')}, "
-        f"{study.sample.analysed.sum():,} were analysed"
-    )
-    text += (
-        f" ({'; '.join(f'{n:,} {why}' for why, n in reasons.items())})." if len(reasons) else "."
-    )
-    if outline and len(outline.arms) > 1:
-        ratio = ":".join(str(arm.weight) for arm in study.planned.arms)
-        names = apa.listed([arm.name for arm in study.planned.arms])
-        text += f" They were assigned at random to the arms {names}, in the ratio {ratio}."
-    alike: dict[str, list[ArmOutline]] = {}
-    for arm in study.planned.arms:
-        alike.setdefault(_what_people_did(study, arm), []).append(arm)
-    text += "".join(f" In {_arms(study, arms)}, people {did}" for did, arms in alike.items())
-    return text + (
-        " " + _procedure(outline) if outline else " The design was worked out from the data."
-    )
+def sentences(claims: Sequence[Claim]) -> list[str]:
+    """In full for each finding and each hypothesis. The other tests share a sentence."""
+    by_place: dict[str, list[Claim]] = {}
+    for claim in claims:
+        by_place.setdefault(_where(claim), []).append(claim)
+    found = []
+    for where, own in by_place.items():
+        rest: dict[str, list[str]] = {}
+        for claim in own:
+            plan, test = claim.findings.study.plan, claim.tested.plan
+            is_declared = bool(plan.families or plan.contrasts) and test.confirmatory
+            effect = cells.effect_name(" x ".join(claim.factors))
+            if claim.tested.evidence.is_confounded:
+                said = f"the effect of {effect} could not be told from that of order"
+            elif not claim.tested.general.estimable:
+                continue
+            elif claim.is_fragile:
+                said = f"the loss of participants could explain the effect of {effect}"
+            elif claim.is_shown or is_declared:
+                found.append(f"{where}, {_sentence(claim)}")
+                continue
+            elif claim.is_small:
+                said = f"the effect of {effect} was shown to be too small to matter"
+            else:
+                kind = "interaction" if claim.factors[1:] else "effect"
+                said = f"there was no significant {kind} of {effect}"
+            rest.setdefault(said, []).append(claim.label)
+        found += [
+            f"{where}, for {cells.measures(labels)}, {said}." for said, labels in rest.items()
+        ]
+    return found
 
 
-def _arms(study: Study, arms: Sequence[ArmOutline]) -> str:
-    sizes = [f"(n = {study.scores.members(study.design.cells_of(arm)[0]).sum():,})" for arm in arms]
-    if len(arms) == 1:
-        return f"the {arms[0].name} arm {sizes[0]}"
-    named = [f"{arm.name} {size}" for arm, size in zip(arms, sizes, strict=True)]
-    return f"the arms {apa.listed(named)}"
+def _where(claim: Claim) -> str:
+    study, test = claim.findings.study, claim.tested.plan
+    is_alone = sum(one.task == test.task for one in study.design.comparisons) == 1
+    scope = f" ({names.scope(study, test.scope)})"
+    if claim.tested.across_tasks:
+        return "Across the tasks" + scope * (not is_alone)
+    if test.grid.names == (ARM,):
+        pair = f" ({' against '.join(map(claim.name, test.levels))})" if not test.levels[2:] else ""
+        return f"Between the arms of the {test.task} task{pair}"
+    return f"In the {test.task} task" + scope * (not is_alone)
 
 
-def _help_given(study: Study, arm: ArmOutline) -> str:
-    """Without a study file, only what the arm's trials record."""
-    if study.sample.tables.outline or arm.assistance == "none":
-        return f" {_ASSISTANCE[arm.assistance]}{_TIMING[arm.timing]}"
-    trials = study.rows.trials
-    members = study.scores.members(study.design.cells_of(arm)[0])[trials.person.to_numpy(int)]
-    own = trials[members & (trials.task == arm.task)]
-    if own.ai.isna().all():
-        return ""
-    timing = "decide_first" if own.first_answer.notna().any() else "at_once"
-    return f" {_ASSISTANCE['advice']}{_TIMING[timing]}"
+def _evidence(claim: Claim, row: Result) -> str:
+    reach = "over people and items" if claim.tested.evidence.over_items else "over people"
+    reach += "; exploratory" * (not claim.tested.plan.confirmatory)
+    return f"{apa.statistic(row)}, Holm-adjusted {apa.p_is(row.p_adjusted)} ({reach})"
 
 
-def _what_people_did(study: Study, arm: ArmOutline) -> str:
-    text = "predicted the AI's decisions"
-    if arm.task == "actual":
-        text = "made their own decisions" + _help_given(study, arm)
-    designs, within = list(arm.designs), arm.within
-    if len(designs) > 1:
-        text += (
-            f"; the designs {apa.listed(designs)} varied {'within' if within else 'between'} people"
-        )
-        text += " in counterbalanced order" * bool(
-            within and study.sample.tables.outline and len(arm.orders) > 1
-        )
-    text += ". They thought aloud as they worked" * arm.think_aloud
-    if rated := [
-        f"{study.measure(r.measure).label}" + f" ({r.low}–{r.high})" * bool(r.prompt)
-        for r in arm.ratings
-        if r.measure in study.rated
-    ]:
-        text += f". They rated {apa.listed(rated)}"
-    if arm.choices:
-        text += (
-            ". At the end they chose between the designs on "
-            f"{apa.listed([c.measure.replace('_', ' ') for c in arm.choices])}"
-        )
-    return text + "."
+def _sentence(claim: Claim) -> str:
+    test, whole = claim.tested.plan, claim.tested.general
+    if claim.is_of_levels and len(claim.differences) == 1:
+        return " ".join([f"{_pair(claim, claim.differences[0])}.", *claim.costs(claim.differences)])
+    verb = "was significant" if claim.is_significant else "was not significant"
+    if test.name:
+        size = claim.unit.difference(whole.estimate, whole.ci_low, whole.ci_high)
+        text = f"the planned contrast {test.name} on {claim.label}, {size}, {verb}"
+        return " ".join([f"{text}, {_evidence(claim, whole)}.", *claim.costs(claim.differences)])
+    kind = "effect of" if claim.is_of_levels else "interaction"
+    effect = cells.effect_name(" x ".join(claim.factors))
+    text = f"the {kind} {effect} on {claim.label} {verb}, {_evidence(claim, whole)}."
+    if not claim.is_of_levels:
+        size = claim.unit.difference(whole.estimate, whole.ci_low, whole.ci_high)
+        gap = f" The contrast ({cells.effect_name(whole.contrast)}) was {size}."
+        return text + gap * isfinite(whole.estimate)
+    named, more = claim.standing[:MOST_PAIRS], len(claim.standing) - MOST_PAIRS
+    pairs = [f"{apa.capital(_pair(claim, each))}." for each in named]
+    pairs += [f"{apa.count(more, 'further pair')} differed."] * (more > 0)
+    return " ".join([text, *(pairs or ["No single pair differed."]), *claim.costs(named)])
 
 
-def _procedure(outline: Outline) -> str:
-    text = (
-        f"Each person did {apa.count(outline.blocks, 'block')} of "
-        f"{apa.count(outline.trials_per_block, 'trial')}."
-    )
-    ai = "simulated, and wrong" if outline.simulated_ai else "wrong"
-    if outline.error_positions:
-        text += f" The AI was {ai} on trials {apa.listed(list(map(str, outline.error_positions)))}."
-    elif outline.simulated_ai:
-        text += (
-            " The AI was simulated, and wrong on "
-            f"{apa.count(sum(outline.errors_per_block), 'trial')} at random positions."
-        )
-    if outline.exclusion_rules:
-        text += (
-            " The exclusion rules were: "
-            f"{'; '.join(rule.rstrip('.') for rule in outline.exclusion_rules)}."
-        )
-    return text
-
-
-def _analysis(findings: Findings) -> str:
-    study = findings.study
-    used = {one.plan.test for one in findings.tested if not is_further(one.plan)}
-    several = {one.plan.test for one in findings.tested if len(one.levels) > 2}
-    equivalence = bool(findings.questions)
-    families = {one.plan.family for one in findings.tested if one.plan.confirmatory}
-    parts = {
-        (
-            "People were the unit of analysis: each person's trials and ratings were averaged "
-            "first."
-        ): True,
-        "Designs were compared within people by repeated-measures ANOVA"
-        + ", with the Greenhouse–Geisser correction" * ("repeated_anova" in several)
-        + ".": "repeated_anova" in used,
-        "Separate groups were compared by Welch's ANOVA"
-        + ", with partial eta squared from the classical one" * ("welch_anova" in several)
-        + ".": "welch_anova" in used,
-        "Final choices were tested by exact binomial tests.": "binomial" in used,
-        "Final choices were tested by chi-squared tests of equal shares.": "chi_square" in used,
-        (
-            "Verdicts follow the question of Buçinca et al. (2020). They rest on contrasts of cell "
-            "means in which each order of the designs counts equally, with variances clustered by "
-            "person"
-            + " and by item (Cameron et al., 2011)"
-            * any(t.evidence.over_items for t in findings.tested)
-            + ". A difference counted as too small to matter if an equivalence test placed it "
-            f"within {study.plan.equivalence_bound:g} standard deviations."
-        ): equivalence,
-        (
-            f"{'Other tests' if equivalence else 'Tests'} were two-sided at "
-            f"α = {str(study.alpha).removeprefix('0')}, with Holm's "
-            f"correction within each family ({'; '.join(sorted(families))})."
-        ): bool(families),
-        f"The analysis used realtask {version('realtask')}.": True,
-    }
-    return " ".join(text for text, applies in parts.items() if applies)
-
-
-def sentence(study: Study, tested: Tested) -> str:
-    result, levels, plan = tested.result, tested.levels, tested.plan
-    label, unit = cells.label_of(study, tested), cells.units_of(study, tested)
-    significant = result.p_adjusted < study.alpha
-    evidence = apa.evidence(result, study.alpha) + " (exploratory)" * (not plan.confirmatory)
-    if tested.across_tasks:
-        verb = "differed" if significant else "did not differ significantly"
-        return (
-            f"The effect of {plan.effect.removeprefix('task x ')} on {label} {verb} between the "
-            f"tasks, {evidence}."
-        )
-    if plan.name or len(set(plan.factors) - {"ai_correct"}) > 1:
-        verb = "was" if significant else "was not"
-        return f"For {label}, the effect {cells.effect_name(plan.effect)} {verb} significant, {evidence}."
-    where = f"In the {plan.task} task"
-    if sum(c.task == plan.task for c in study.design.comparisons) > 1 and plan.effect != "arm":
-        where += f" ({plan.scope})"
-    means = {level: unit.estimated(tested.mean(level)).value for level in levels}
-    if tested.is_choice:
-        shares = apa.listed([f"{unit.level(mean)} chose {level}" for level, mean in means.items()])
-        return f"{where}, in the {label}, {shares} (n = {result.n:,}), {evidence}."
+def _pair(claim: Claim, difference: Difference) -> str:
+    one, unit, row = claim.tested, claim.unit, difference.row
+    a, b = difference.ordered
+    evidence = _evidence(claim, row)
+    if one.is_choice:
+        shares = [f"{unit.level(claim.means[at])} chose {claim.spoken(at)}" for at in (a, b)]
+        return f"in the {claim.label}, {apa.listed(shares)}, {evidence}"
 
     def described(level: str) -> str:
-        sd = unit.point(estimates.spread([tested.column(level)]), 0, 0).value
-        return (
-            f"{level} (M = {unit.level(means[level])}, SD = "
-            f"{unit.level(sd if isfinite(sd) else 0)})"
-        )
+        sd = unit.point(estimates.spread([one.column(level)]), 0, 0).value
+        spread = f", SD = {unit.level(sd)}" * isfinite(sd)
+        return f"{claim.spoken(level)} (M = {unit.level(claim.means[level])}{spread})"
 
-    if len(levels) == 2 and significant:
-        a, b = levels
-        way = "higher" if means[a] > means[b] else "lower"
-        word = "in" if plan.effect == "arm" else "with"
-        return (
-            f"{where}, {label} was {way} {word} {described(a)} than {word} {described(b)}, "
-            f"{evidence}."
-        )
-    verb = "differed" if significant else "did not differ significantly"
+    way = -1 if row.estimate < 0 else 1
+    point = unit.point(abs(row.estimate), *sorted([way * row.ci_low, way * row.ci_high]))
+    limits = f"{apa.confidence(unit.alpha)} {apa.interval(point.low, point.high, unit.digits)}"
+    verb = "was higher" if difference.stands else "was not significantly higher"
+    evidence = _evidence(claim, replace(row, statistic=abs(row.statistic)))
     return (
-        f"{where}, {label} {verb} between {apa.listed([described(level) for level in levels])}, "
-        f"{evidence}."
+        f"{claim.label} {verb} with {described(a)} than with {described(b)}, a difference of "
+        f"{unit.amount(row.estimate)}, {limits}, d = {apa.number(abs(row.effect_size))}, {evidence}"
     )
