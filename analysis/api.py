@@ -14,6 +14,7 @@ from realtask.analysis.preregistration import with_registration
 from realtask.analysis.proxy_target.part import proxy_target_parts
 from realtask.analysis.report.blocks import Part
 from realtask.analysis.report.document import Report
+from realtask.analysis.report.terms import with_terms
 from realtask.analysis.tables import Tables, read_tables
 
 # Each protocol turns its studies into parts of the report. Data without an outline are `advice`.
@@ -60,7 +61,7 @@ def analyze(
             )
         by_protocol.setdefault(protocol, []).append(sample)
     parts = [part for name, own in by_protocol.items() for part in PROTOCOLS[name](own, options)]
-    return Report(_with_distinct_titles(parts))
+    return Report([with_terms(part) for part in _with_distinct_titles(parts)])
 
 
 def _with_distinct_titles(parts: Sequence[Part]) -> list[Part]:
