@@ -96,7 +96,7 @@ def test_reliance_worked_by_hand():
     expected = {"over_reliance": 2 / 3, "under_reliance": 1 / 5, "rair": 2 / 3, "rsr": 1 / 2}
     expected |= {"switching": 3 / 5, "accuracy": 5 / 8, "ai_accuracy": 5 / 8}
     assert means[list(expected)].to_dict() == approx(expected)
-    assert "all | 62.5% | 62.5% | 0.0 | +12.5 | No" in words(report)
+    assert "everyone | 62.5% | 62.5% | 0.0 | +12.5 | Not shown" in words(report)
 
 
 def test_numeric_answers_give_error_and_weight_of_advice():

@@ -9,6 +9,7 @@ import docx
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from realtask.analysis import analyze
@@ -36,7 +37,7 @@ def nutrition(tmp_path_factory):
     result = command("analyze", data, "--out", out)
     assert result.exit_code == 0, result.exception
     assert SIMULATED_LABEL in result.stdout
-    assert "Did the proxy task mislead?" in result.stdout
+    assert "Would the proxy task have picked the wrong design?" in result.stdout
     return out
 
 
@@ -137,20 +138,41 @@ def test_the_page_is_self_contained_accessible_and_fits_a_phone(nutrition, brows
         page.on("request", lambda request: requests.append(request.url))
         page.goto((nutrition / "report.html").as_uri())
         assert len([url for url in requests if not url.startswith("data:")]) == 1
+        assert page.locator(".answer").first.bounding_box()["y"] < 400
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert page.locator(".answer").first.bounding_box()["y"] < 400
+        cut_off = "tables => tables.filter(each => each.scrollWidth > each.clientWidth + 1).length"
+        assert page.locator(".scroll").evaluate_all(cut_off) == 0
         # Every cell has one of two colours, so the slow contrast rule would only repeat itself.
         found = Axe().run(page, options={"rules": {"color-contrast": {"enabled": False}}})
         assert found.violations_count == 0, found.generate_report()
+
+
+def test_the_page_opens_on_its_answers_and_unfolds_by_a_link_or_in_print(nutrition, browser):
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        page = context.new_page()
+        page.goto((nutrition / "report.html").as_uri())
+        expect(page.locator("table:visible")).to_have_count(0)
+        expect(page.locator("figure:visible")).to_have_count(1)
+        expect(page.locator("figure img").first).to_be_in_viewport(ratio=1)
+        expect(page.get_by_text("People predict what the AI will say.")).to_be_visible()
+        page.get_by_role("link", name="Reliance").click()
+        expect(page.get_by_text("Reliance against accuracy.")).to_be_in_viewport()
+        folded = page.evaluate("document.body.innerText")
+        page.emulate_media(media="print")
+        printed = page.evaluate("document.body.innerText")
+        for caption in page.locator(".scroll").evaluate_all("all => all.map(e => e.ariaLabel)"):
+            assert caption in printed
+        assert "Who was left out." not in folded
 
 
 def test_names_stay_text(awkward):
     assert "<script>" not in (awkward / "report.html").read_text()
     assert r"/script\textgreater{} \$5 \& 10\%" in (awkward / "tables.tex").read_text()
     cells = {c.text for t in docx.Document(awkward / "report.docx").tables for c in t.rows[0].cells}
-    assert set(AWKWARD) <= cells
-    assert ">_c<" in next(awkward.glob("figures/*standing.svg")).read_text()
+    assert all(any(cell.endswith(name) for cell in cells) for name in AWKWARD)
+    assert any(">_c<" in path.read_text() for path in awkward.glob("figures/*.svg"))
     for path in awkward.rglob("*.csv"):
         cells = pd.read_csv(path, dtype=str).stack().dropna()
         assert not cells.str.match(r"[=@+]|-[^\d]").any(), path
