@@ -100,7 +100,9 @@ def test_from_pilot_to_payment(tmp_path, platform, new_person, monkeypatch):
         archive = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))
         assert len(pd.read_csv(archive.open("participants.csv"))) == 4
         console.get_by_text("Analyse the data").click()
-        console.frame_locator("iframe").get_by_text("in the console, with 3 finished").wait_for()
+        report = console.frame_locator("iframe")
+        report.get_by_role("link", name="Departures from the preregistration").click()
+        report.get_by_text("in the console, with 3 finished").wait_for()
         run_next("backup")
 
     rows = [f"{who},APPROVED,C1A2B3C4,30" for who in (ANN, "bob", "bot", "gave-up")]
