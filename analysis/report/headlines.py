@@ -169,7 +169,12 @@ def _lead(lead: Lead, a: int, b: int, levels: Sequence[str], where: bool = False
         evidence = f" ({apa.confidence(lead.alpha)} {limits}, {found_p})"
     if value == 0:
         return f"{about}, {ahead} and {behind} are level{evidence}."
-    return f"{about}, {ahead} leads {behind} by {unit.amount(value)}{evidence}."
+    cost = ""  # Of a significant lead, `_trade_offs` gives it.
+    if (right := lead.when_right) and right.is_hinted[b, a] and not lead.is_hinted[a, b]:
+        cost = (
+            f", but is significantly behind, by {unit.amount(right.value[b, a])}, when it is right"
+        )
+    return f"{about}, {ahead} leads {behind} by {unit.amount(value)}{evidence}{cost}."
 
 
 def _closest(leads: Sequence[Lead], levels: Sequence[str], where: bool = False) -> str:

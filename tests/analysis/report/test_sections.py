@@ -120,6 +120,17 @@ def test_a_lead_on_the_ais_errors_always_comes_with_its_loss(six):
         assert re.search("When the AI is right, though, wary is significantly behind", said)
 
 
+def test_a_lead_that_is_not_significant_comes_with_its_loss_too():
+    tables = advised([({"arm": name}, 1, -0.5) for name in "ab"], people=20)
+    trials = tables.trials
+    trials["answer"] = np.tile(trials.answer[trials.arm == "a"], 2)
+    trials.loc[(trials.arm == "b") & (trials.position == 1), "answer"] = "1"
+    missed = (trials.position == 2) | (trials.position == 3) & (trials.index < 26 * 16)
+    trials.loc[(trials.arm == "b") & missed, "answer"] = "0"
+    said = analyze(tables).parts[0].verdicts[0].text
+    assert re.search(r"b leads a .* not significant\), but is significantly behind", said)
+
+
 def test_a_tab_left_open_moves_no_time_and_the_sample_is_described(six):
     (means,) = blocks(six, Table, "Group by group")
     assert {line[-1].split()[0] for line in means.rows} == {"3.40"}
