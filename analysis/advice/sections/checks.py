@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from realtask.analysis.advice.findings import Findings
 from realtask.analysis.advice.logistic import Logistic
-from realtask.analysis.advice.sections import cells
+from realtask.analysis.advice.sections import cells, names
 from realtask.analysis.advice.study import Study
 from realtask.analysis.design.tests import CHOICE
 from realtask.analysis.report import apa
@@ -37,17 +37,8 @@ def checks_section(study: Study, checks: Checks) -> Section:
     if checks.with_excluded:
         changed = _changed(study, checks.with_excluded, "p_adjusted")
         lines.append(f"Exclusions: with the excluded people put back, {changed}")
-        tables.append(_exclusions_table(study, checks.with_excluded))
     if checks.ranks:
         lines.append(f"Ratings as ranks: before correction, {_changed(study, checks.ranks, 'p')}")
-        note = (
-            "Wilcoxon's signed-rank or Friedman's test within people; Kruskal and Wallis's between."
-        )
-        tables.append(
-            cells.effects_table(
-                study, [row for _, row in checks.ranks], "Rank-based tests of the ratings.", note
-            )
-        )
     if any(row.estimable for row in checks.order):
         found = [_name(study, row) for row in checks.order if row.p_adjusted < study.alpha]
         lines.append(
@@ -55,15 +46,13 @@ def checks_section(study: Study, checks: Checks) -> Section:
             if found
             else "Order: no effect of which design came first is significant after correction."
         )
-        note = (
-            "Order is the design met first. Its main effect suggests carry-over; with two designs, "
-            "its interaction with design is the change from the first block to the second."
-        )
-        tables.append(cells.effects_table(study, checks.order, "Order effects.", note))
     if fitted := [row for row in checks.models.rows if row.estimable]:
-        found = [_higher(study, row) for row in fitted if row.p_adjusted < study.alpha]
-        opening = "Single trials: after correction, logistic models find"
-        lines.append(f"{opening} {'; '.join(found) if found else 'no significant effect'}.")
+        # No winner is named here, since a lead on the AI's errors needs its cost beside it.
+        significant = sum(row.p_adjusted < study.alpha for row in fitted)
+        lines.append(
+            f"Single trials: after correction, logistic models find {significant} of "
+            f"{apa.count(len(fitted), 'effect')} significant."
+        )
         tables.append(_models_table(study, fitted))
     if checks.models.not_run:
         lines.append(f"The logistic check was not run, as {checks.models.not_run}.")
@@ -71,65 +60,28 @@ def checks_section(study: Study, checks: Checks) -> Section:
         tables.append(_bayes_table(study, checks.bayes))
     if checks.scales:
         tables.append(_scales_table(study, checks.scales))
-    return Section("Checks", [Bullets(lines), *tables] if lines else tables)
+    blocks = [Bullets(lines), *tables] if lines else tables
+    return Section("Checks", blocks, "Do other methods agree? results.csv has each test.")
 
 
 def _name(study: Study, row: Result) -> str:
-    return f"{study.measure(row.measure).label} ({row.scope}, {cells.effect_name(row.effect)})"
-
-
-def _higher(study: Study, row: Result) -> str:
-    if " x " in row.effect.partition(": ")[0]:
-        return f"an interaction on {_name(study, row)}"
-    way = "above" if row.estimate > 0 else "below"
-    pair = row.contrast.removesuffix(", in log odds").replace(" - ", f" {way} ", 1)
-    where = f" ({row.scope})" * (not row.effect.startswith("arm: "))
-    return f"{pair} on {study.measure(row.measure).label}{where}"
+    scope = names.scope(study, row.scope)
+    return f"{study.measure(row.measure).label} ({scope}, {cells.effect_name(row.effect)})"
 
 
 def _changed(study: Study, pairs: Paired, column: str) -> str:
     pairs = [(main, other) for main, other in pairs if main.estimable or other.estimable]
-    names = [
+    changed = [
         _name(study, main)
         for main, other in pairs
         if (getattr(main, column) < study.alpha) != (getattr(other, column) < study.alpha)
     ]
-    if not names:
+    if not changed:
         if len(pairs) == 1:
             return "the one test keeps its decision."
         return f"none of {len(pairs)} tests changes its decision."
     tests = apa.count(len(pairs), "test")
-    return f"the decision changes in {len(names)} of {tests}: {'; '.join(names)}."
-
-
-def _exclusions_table(study: Study, pairs: Paired) -> Table:
-    def side(row: Result) -> list[str]:
-        return [f"{row.n:,}", apa.statistic(row), apa.p_value(row.p_adjusted)]
-
-    rows = [
-        [
-            apa.capital(study.measure(main.measure).label),
-            main.scope,
-            cells.effect_name(main.effect),
-            *side(main),
-            *side(other),
-        ]
-        for main, other in pairs
-    ]
-    header = [
-        "Measure",
-        "Arms",
-        "Effect",
-        "n",
-        "Test",
-        "Holm p",
-        "n with",
-        "Test with",
-        "Holm p with",
-    ]
-    return Table(
-        "The main tests without and with the excluded people.", header, rows, labels=3, folded=True
-    )
+    return f"the decision changes in {len(changed)} of {tests}: {'; '.join(changed)}."
 
 
 def _models_table(study: Study, models: Sequence[Result]) -> Table:
@@ -154,7 +106,7 @@ def _bayes_table(study: Study, factors: Sequence[Result]) -> Table:
     rows = [
         [
             apa.capital(study.measure(row.measure).label),
-            row.scope,
+            names.scope(study, row.scope),
             cells.effect_name(row.contrast),
             "people and items" if row.generalises_to == OVER_ITEMS else "these items only",
             *favours(row.statistic),
@@ -218,9 +170,9 @@ def untested_section(findings: Findings, checks: Checks) -> Section:
                 else f"the logistic model of {_name(study, row)}"
             )
             by_reason.setdefault(reason(row), []).append(name)
-    for why, names in by_reason.items():
-        more = f"; and {len(names) - 6} more" if len(names) > 6 else ""
-        lines.append(f"Not estimable, as {why}: {'; '.join(names[:6])}{more}.")
+    for why, own in by_reason.items():
+        more = f"; and {len(own) - 6} more" if len(own) > 6 else ""
+        lines.append(f"Not estimable, as {why}: {'; '.join(own[:6])}{more}.")
     tested = {one.plan.measure for one in findings.tested}
     if idle := [study.measure(name).label for name in study.rated if name not in tested]:
         lines.append(f"Described only, as no two designs or arms share them: {apa.listed(idle)}.")
@@ -245,4 +197,4 @@ def untested_section(findings: Findings, checks: Checks) -> Section:
         lines.append(
             "Order effects and ratings across trials: the order of the trials is not known."
         )
-    return Section("What could not be tested", [Bullets(lines)] if lines else [])
+    return Section("What could not be tested", [Bullets(lines)] if lines else [], "And why not.")

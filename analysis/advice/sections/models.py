@@ -40,7 +40,7 @@ def models_section(study: Study, models: Models) -> Section:
     if rows := [row for model in models.adjusted for row in _rows(model) if row.estimable]:
         note = "Type III tests with centred covariates. They speak of these items only."
         blocks.append(cells.effects_table(study, rows, "Effects with covariates held equal.", note))
-    return Section("Covariates and moderators", blocks)
+    return Section("Covariates and moderators", blocks, "For whom an effect differs.")
 
 
 def _rows(model: Adjusted) -> list[Result]:
