@@ -48,7 +48,7 @@ def find_threats(study: Study, tested: Mapping[Key, Tested]) -> Threats:
             _loss(study, comparison, factor, own, threats)
             _carry_over(study, comparison, factor, own, threats)
             keys = [one.plan.key for one in own]
-            threats.found += [(keys, text) for text in _interactions(study, name, own, tested)]
+            threats.found += _interactions(study, name, own, tested)
             if factor.within and not study.order_known:
                 text = f"The order in which people met each {name} is unknown, and could matter."
                 threats.found.append((keys, text))
@@ -181,9 +181,9 @@ def _carry_over_sentence(study: Study, by_order: Tested, first: Tested) -> str:
 
 def _interactions(
     study: Study, name: str, own: list[Tested], tested: Mapping[Key, Tested]
-) -> Iterator[str]:
+) -> Iterator[tuple[list[Key], str]]:
     """A main effect is an average, which says little if the effect depends on another factor."""
-    found: dict[str, list[str]] = {}
+    found: dict[tuple[str, str], list[PlannedTest]] = {}
     for main in own:
         for one in tested.values():
             test = one.plan
@@ -197,11 +197,15 @@ def _interactions(
                 and test.family == main.plan.family
             ):
                 other = next(factor for factor in test.factors if factor != name)
-                found.setdefault(other, []).append(study.measure(test.measure, test.task).label)
-    for other, labels in found.items():
+                found.setdefault((other, test.family), []).append(main.plan)
+    for (other, _), mains in found.items():
+        labels = [study.measure(test.measure, test.task).label for test in mains]
         yield (
-            f"The effect of {name} on {apa.listed(labels)} depends on {other}. This answer is "
-            f"about its average over the levels of {other}."
+            [test.key for test in mains],
+            (
+                f"The effect of {name} on {apa.listed(labels)} depends on {other}. This answer is "
+                f"about its average over the levels of {other}."
+            ),
         )
 
 

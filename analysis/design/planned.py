@@ -200,7 +200,7 @@ def _arms_by_reliance(design: Design) -> Tests:
     arms = design.by_arm(advised)
     yield from _effects(design, arms, reliance_measures(), f"{RELIANCE}, {arms.scope}")
     if "accuracy" + AI_WRONG in design.performance:
-        split = replace(arms, grid=arms.grid.crossed(BY_AI))
+        split = Comparison(f"{arms.scope}, by AI correctness", arms.grid.crossed(BY_AI), ())
         yield from _effects(design, split, ["accuracy"], f"{CROSSED}, {arms.scope}")
 
 

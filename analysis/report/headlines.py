@@ -14,7 +14,7 @@ from realtask.analysis.report.blocks import Tone, Verdict
 from realtask.analysis.report.units import units
 from realtask.analysis.verdicts import answers
 from realtask.analysis.verdicts.answers import beats, counting, own_alpha, unbeaten
-from realtask.analysis.verdicts.headlines import Headline, of_measures
+from realtask.analysis.verdicts.headlines import IN_WORDS, Headline, of_measures
 from realtask.analysis.verdicts.leads import Lead
 from realtask.analysis.verdicts.questions import BY_TASK, OPINION, PROXY, QUESTIONS
 
@@ -42,21 +42,16 @@ WORDS = {
     ),
     OPINION: Words("Would people's opinions have picked the wrong {}?", "opinion", "performance"),
 }
-ANSWERS: dict[str, tuple[str, Tone]] = {
-    answers.REVERSED: ("Yes: the ranking reverses", "warning"),
-    answers.UNSUPPORTED: ("Yes: its winner is no better", "warning"),
-    answers.MISSED: ("It misses the winner", "warning"),
-    answers.SAME_WINNER: ("No: the same winner", "good"),
-    answers.AGREE: ("No: no difference that matters", "good"),
-    answers.CANNOT_TELL: ("Cannot tell", "neutral"),
-    answers.CONFOUNDED: ("Cannot tell: confounded", "neutral"),
+TONES: dict[str, Tone] = {
+    **dict.fromkeys(answers.MISLED, "warning"),
+    **dict.fromkeys((answers.SAME_WINNER, answers.AGREE), "good"),
 }
 MOST_NAMED = 4
 
 
 def level_name(level: str) -> str:
-    """Quoted if it could be read as a number."""
-    return level if any(letter.isalpha() for letter in level) else f"“{level}”"
+    """Quoted if it could be read as a number, or as part of the sentence."""
+    return level if any(map(str.isalpha, level)) and " " not in level else f"“{level}”"
 
 
 def kind_of(factor: str) -> str:
@@ -70,7 +65,7 @@ def headline_block(
     question = headline.question
     words = words or WORDS[question.name]
     asked = words.question.format(kind_of(question.factor)) + f" ({question.scope})" * named
-    answer, tone = ANSWERS[headline.answer]
+    answer, tone = IN_WORDS[headline.answer], TONES.get(headline.answer, "neutral")
     text = " ".join(
         [*_grounds(headline, words), *_trade_offs(headline.verdict.true, question.levels)]
     )
@@ -94,7 +89,7 @@ def best_block(
     top = [name for name, is_top in zip(names, unbeaten(wins)[:, 0], strict=True) if is_top]
     tone: Tone = "neutral"
     if any(lead.evidence.is_confounded for lead in leads):
-        answer, text = ANSWERS[answers.CONFOUNDED][0], "Any difference may come from the order."
+        answer, text = IN_WORDS[answers.CONFOUNDED], "Any difference may come from the order."
     elif wins.any():
         answer = top[0] if len(top) == 1 else "No single winner"
         lead, a, b = _strongest(
@@ -108,7 +103,12 @@ def best_block(
             f"On {_labels(leads)}, every difference is shown to be small.",
         )
     else:
-        answer, text = "No winner is shown", _closest(deciding, levels)
+        is_lost = any(
+            lead.allows_for_loss and (lead.evidence.pair_p_adjusted < alpha).any()
+            for lead in deciding
+        )
+        answer = IN_WORDS[answers.CONFOUNDED] if is_lost else "No winner is shown"
+        text = _closest(deciding, levels)
     is_planned = is_planned and all(lead.evidence.test.confirmatory for lead in deciding)
     return Verdict(
         f"Which {kind_of(factor)} performed best{where}?",
@@ -132,7 +132,7 @@ def _basis(deciding: Sequence[Lead], is_planned: bool, true: Sequence[Lead]) -> 
     itemless = [lead for lead in deciding if not lead.evidence.over_items]
     if all(lead.evidence.over_items for lead in true):
         reach = "It holds over people and items"
-        reach += f" ({_labels(itemless)}: over people only)" if itemless else ""
+        reach += ", but opinions of a whole design over people only" * bool(itemless)
     elif any(lead.evidence.over_items for lead in deciding):
         reach = "In part, it speaks of these items only"
     else:
@@ -152,6 +152,12 @@ def _lead(lead: Lead, a: int, b: int, levels: Sequence[str], where: bool = False
     ahead, behind = level_name(levels[a]), level_name(levels[b])
     about = f"{'In the' if found.test.is_choice else 'On'} {lead.measure.label}"
     about += f" in the {found.test.task} task" * where
+    if lead.measure.sign < 0:
+        about += (
+            ", where being chosen counts against"
+            if found.test.is_choice
+            else ", where less is better"
+        )
     if not isfinite(value):
         return f"{about}, {ahead} and {behind} cannot be compared."
     unit = units(lead.measure, [found.moments.mean], lead.alpha)

@@ -6,9 +6,20 @@ from dataclasses import dataclass, replace
 from realtask.analysis.design.cells import Array
 from realtask.analysis.design.measures import split_name
 from realtask.analysis.design.tests import Key
+from realtask.analysis.verdicts import answers
 from realtask.analysis.verdicts.answers import CONFOUNDED, Verdict, counting, decide
 from realtask.analysis.verdicts.leads import Lead, Reader
 from realtask.analysis.verdicts.questions import Question
+
+IN_WORDS = {
+    answers.REVERSED: "Yes: the ranking reverses",
+    answers.UNSUPPORTED: "Yes: its winner is no better",
+    answers.MISSED: "It misses the winner",
+    answers.SAME_WINNER: "No: the same winner",
+    answers.AGREE: "No: no difference that matters",
+    answers.CANNOT_TELL: "Cannot tell",
+    answers.CONFOUNDED: "Cannot tell: confounded",
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +59,7 @@ def headline_of(
     answer = str(verdict.answer) if verdict.answer == plain.answer else CONFOUNDED
     found = [*of_measures(verdict.judged + verdict.true, question.factor), *caveats]
     if with_excluded and with_excluded.answer != plain.answer:
-        other = str(with_excluded.answer).replace("_", " ")
+        other = IN_WORDS[str(with_excluded.answer)]
         found.append(f"Exclusions change it: with the excluded people, the answer is “{other}”.")
     return Headline(verdict, answer, found, reader.plan.alpha)
 

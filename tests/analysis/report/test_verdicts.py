@@ -103,7 +103,7 @@ def test_no_threat_is_named_where_there_is_none():
 def test_exclusions_that_change_the_answer_are_named():
     tables = planted(actual=0.6, liking=0.8)
     tables.participants.loc[tables.participants.index % 150 > 5, "excluded"] = "failed a check"
-    assert "with the excluded people, the answer is “same winner”" in words(analyze(tables))
+    assert "with the excluded people, the answer is “No: the same winner”" in words(analyze(tables))
 
 
 def test_a_rating_counts_only_once_its_direction_is_known():
