@@ -123,7 +123,7 @@ def test_the_readme_leads_to_every_page():
 def test_the_readmes_report_and_the_python_example():
     run_block("README.md", "realtask simulate")
     page = Path("report/report.html").read_text("utf-8")
-    assert "Did the proxy task mislead?" in page and "simulated" in page
+    assert "Would the proxy task have picked the wrong design?" in page and "simulated" in page
     from_command = pd.read_csv("report/results.csv").query("role == 'confirmatory'")
 
     run("export", "demo", "--out", "tables")

@@ -71,9 +71,9 @@ AFEX = [  # study, (scope, measure, effect, test), (F, df1, df2, p, partial eta 
     ("three", ("proxy vs actual", "accuracy", "task x design", MIXED),
      (1.24945, 1.99991, 37.9982, 0.29817, 0.0617031)),
     # subset(t, arm %in% c("actual", "advice")), between = "arm", within = "ok"
-    ("two", ("actual vs advice", "accuracy", "arm", MIXED), (0.336858, 1, 16, 0.569733)),
-    ("two", ("actual vs advice", "accuracy", "ai_correct", MIXED), (0.212154, 1, 16, 0.651283)),
-    ("two", ("actual vs advice", "accuracy", "arm x ai_correct", MIXED),
+    ("two", ("actual vs advice, by AI correctness", "accuracy", "arm", MIXED), (0.336858, 1, 16, 0.569733)),
+    ("two", ("actual vs advice, by AI correctness", "accuracy", "ai_correct", MIXED), (0.212154, 1, 16, 0.651283)),
+    ("two", ("actual vs advice, by AI correctness", "accuracy", "arm x ai_correct", MIXED),
      (0.0265632, 1, 16, 0.872573)),
     # subset(t, arm == "actual"), between = "first" (the design met first), within = "design"
     ("two", ("actual", "accuracy", "order", MIXED), (1.41128, 1, 9, 0.265247, 0.135553)),
@@ -184,4 +184,4 @@ def test_the_bayes_factor_is_the_default_one_for_two_groups():
 
 def test_a_group_of_one_gives_no_difference():
     report = analyze(made(Arm("a", 1, orders=NO_DESIGN), Arm("b", 20, orders=NO_DESIGN)))
-    assert np.isnan(row(report, general=True, measure="accuracy", effect="arm").p)
+    assert np.isnan(row(report, general=True, scope="a vs b", measure="accuracy", effect="arm").p)

@@ -33,7 +33,7 @@ def test_a_planned_contrast_is_the_t_test_of_peoples_weighted_scores():
     report = analyze(tables, plan=plan)
     scores = tables.trials.pivot_table("correct", "participant", "design").astype(float)
     own = scores @ pd.Series(weights)
-    found = row(report, effect="a ahead")
+    found = row(report, effect="a ahead", role="confirmatory")
     assert (found.estimate, found.p) == pytest.approx(
         (own.mean(), stats.ttest_1samp(own, 0).pvalue)
     )
