@@ -71,8 +71,10 @@ AFEX = [  # study, (scope, measure, effect, test), (F, df1, df2, p, partial eta 
     ("three", ("proxy vs actual", "accuracy", "task x design", MIXED),
      (1.24945, 1.99991, 37.9982, 0.29817, 0.0617031)),
     # subset(t, arm %in% c("actual", "advice")), between = "arm", within = "ok"
-    ("two", ("actual vs advice, by AI correctness", "accuracy", "arm", MIXED), (0.336858, 1, 16, 0.569733)),
-    ("two", ("actual vs advice, by AI correctness", "accuracy", "ai_correct", MIXED), (0.212154, 1, 16, 0.651283)),
+    ("two", ("actual vs advice, by AI correctness", "accuracy", "arm", MIXED),
+     (0.336858, 1, 16, 0.569733)),
+    ("two", ("actual vs advice, by AI correctness", "accuracy", "ai_correct", MIXED),
+     (0.212154, 1, 16, 0.651283)),
     ("two", ("actual vs advice, by AI correctness", "accuracy", "arm x ai_correct", MIXED),
      (0.0265632, 1, 16, 0.872573)),
     # subset(t, arm == "actual"), between = "first" (the design met first), within = "design"
