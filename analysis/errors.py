@@ -1,5 +1,5 @@
-"""The error that the analysis raises for the analyst to fix."""
+"""The one error that a user can fix. Every package raises it."""
 
 
 class InputError(ValueError):
-    """A file or option cannot be used; the message names the cause and the fix."""
+    """A study, file, run or option cannot be used; the message names the cause and the fix."""

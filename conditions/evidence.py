@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from realtask.analysis.errors import InputError
 from realtask.stimuli.bank import under
-from realtask.stimuli.errors import BankError
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -31,12 +31,12 @@ class Evidence:
         if cell := self.get(name):
             return cell
         if name.lower() in map(str.lower, self.fields):
-            raise BankError(f"its '{name}' cell is empty. Fill it in.")
+            raise InputError(f"its '{name}' cell is empty. Fill it in.")
         source, _, bare = name.partition(".")
         if bare and source.lower() in ("ai", "right", "wrong"):
-            raise BankError(f"write '{bare}', without '{source}.', for the column '{name}'.")
+            raise InputError(f"write '{bare}', without '{source}.', for the column '{name}'.")
         known = f" It has: {', '.join(self.fields)}." if self.fields else ""
-        raise BankError(
+        raise InputError(
             f"the AI's evidence has no '{name}'.{known} Add a column 'ai.{name}', "
             f"or 'right.{name}' and 'wrong.{name}'."
         )
@@ -56,10 +56,10 @@ class Evidence:
                 re.split(r":\s+(?!.*:\s)|:(?!.*:)", part, maxsplit=1) for part in self.parts(name)
             ]
             return {key.strip(): value.strip() for key, value in split}
-        except BankError:
+        except InputError:
             raise
         except (ValueError, SyntaxError, TypeError):
-            raise BankError(f"write '{name}' as pairs, like 'age: 0.4 | city: -0.1'.") from None
+            raise InputError(f"write '{name}' as pairs, like 'age: 0.4 | city: -0.1'.") from None
 
     def number(self, name: str) -> float:
         """A cell as a number. `87%` is 0.87."""
@@ -71,11 +71,11 @@ class Evidence:
 
     def _number(self, text: str, name: str) -> float:
         if _THOUSANDS_OR_DECIMAL.fullmatch(text) and not self.decimal_comma:
-            raise BankError(f"'{text}' in '{name}' could be a decimal or thousands. Use a point.")
+            raise InputError(f"'{text}' in '{name}' could be a decimal or thousands. Use a point.")
         try:
             number = float(text.removesuffix("%").replace(",", ".").replace("−", "-"))
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
-            raise BankError(f"'{text[:40]}' in '{name}' is not a number. Correct it.")
+            raise InputError(f"'{text[:40]}' in '{name}' is not a number. Correct it.")
         return number / 100 if text.endswith("%") else number

@@ -12,10 +12,7 @@ import pandas as pd
 from realtask.analysis.design.outline import Outline
 from realtask.analysis.preregistration import with_registration
 from realtask.analysis.tables import COLUMNS, Tables
-from realtask.harness.fielding.blinding import looks, record_look
-from realtask.harness.fielding.flags import Flags
-from realtask.harness.fielding.monitor import roster, turned_away
-from realtask.harness.flow.records import (
+from realtask.harness.engine.log import (
     CONSENT_REVOKED,
     RESTORES,
     UNRECORDED,
@@ -23,7 +20,10 @@ from realtask.harness.flow.records import (
     Mode,
     Participant,
 )
-from realtask.harness.run import Run, open_run
+from realtask.harness.fielding.blinding import looks, record_look
+from realtask.harness.fielding.flags import Flags
+from realtask.harness.fielding.monitor import roster, turned_away
+from realtask.harness.runs.run import Run, open_run
 from realtask.harness.study.base import Log
 from realtask.harness.study.versions import by_version
 

@@ -12,7 +12,7 @@ from typing import cast
 from pi_heif import register_heif_opener
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from realtask.stimuli.errors import BankError
+from realtask.analysis.errors import InputError
 
 LONGEST_SIDE = 1024
 MAX_PIXELS = 80_000_000
@@ -34,7 +34,7 @@ def find_image(folder: Path, file: str) -> Path:
         with suppress(OSError, ValueError):  # Any text can stand in the cell.
             if place.is_file():
                 return place
-    raise BankError(
+    raise InputError(
         f"the image {str(path)[:300]} is missing. Add it, or correct its name and case."
     )
 
@@ -42,7 +42,7 @@ def find_image(folder: Path, file: str) -> Path:
 def image_name(path: Path) -> str:
     """Check the image, and name it by its content so that its address gives nothing away."""
     if path.stat().st_size > MAX_BYTES:
-        raise BankError(
+        raise InputError(
             f"the image {path} is over the limit of {MAX_BYTES // 2**20} MB. Shrink it."
         )
     data = path.read_bytes()
@@ -78,11 +78,11 @@ def _opened(path: Path, data: bytes) -> Iterator[Image.Image]:
                 raise Image.DecompressionBombError
             yield image
     except Image.DecompressionBombError:
-        raise BankError(f"the image {path} has over {MAX_PIXELS:,} pixels. Shrink it.") from None
+        raise InputError(f"the image {path} has over {MAX_PIXELS:,} pixels. Shrink it.") from None
     except UnidentifiedImageError:
-        raise BankError(f"{path} is not an image. Save it as JPEG, PNG, WebP or HEIC.") from None
+        raise InputError(f"{path} is not an image. Save it as JPEG, PNG, WebP or HEIC.") from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:
-        raise BankError(f"the image {path} is damaged ({error}). Save it again.") from error
+        raise InputError(f"the image {path} is damaged ({error}). Save it again.") from error
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:

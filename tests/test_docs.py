@@ -16,15 +16,15 @@ from typer.main import get_command
 from realtask.analysis.tables import write_tables
 from realtask.harness import serving
 from realtask.harness.cli.main import app
-from realtask.harness.desk import Desk
-from realtask.harness.flow.screens import unpack
-from realtask.harness.run import open_run
+from realtask.harness.engine.timeline import unpack
+from realtask.harness.runs.run import open_run
+from realtask.harness.runs.sessions import Sessions
 from realtask.harness.think_aloud import audio
 from support.advice_tables import Arm, made
 from support.authoring import own_study
-from support.desks import arrive, replies, take_part
 from support.manual import ROOT, block_with, commands_in, run, run_block, tokens
 from support.servers import free_port
+from support.sessions import arrive, replies, take_part
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
 
@@ -137,7 +137,7 @@ def test_the_readmes_report_and_the_python_example():
 def test_the_readmes_first_command(serve):
     (command,) = commands_in(block_with("README.md", "realtask serve"))
     assert re.search(r"Serving 'nutrition'.*\nParticipants: http.*\nConsole: +http", serve(command))
-    take_part(Desk(open_run(Path("realtask-data"))), "ann")
+    take_part(Sessions(open_run(Path("realtask-data"))), "ann")
     assert "1 people" in run("export")
 
 
@@ -152,14 +152,16 @@ def test_comparing_two_studies():
 def test_from_thinking_aloud_to_the_comparison(serve):
     start, transcribe, analyze = commands_in(block_with("docs/think-aloud.md", "realtask serve"))
     serve(start)
-    desk = Desk(open_run(Path("lab")))
-    person = arrive(desk, "P01").person
-    answers = replies(desk, person)
+    sessions = Sessions(open_run(Path("lab")))
+    person = arrive(sessions, "P01").person
+    answers = replies(sessions, person)
     for answer in answers:
         answer.shown_at_ms = 1_800_000_000_000 + answer.rt_ms * answer.step
-    desk.submit(desk.token(person.id), answers)
-    trial = [screen.name for screen in unpack(desk.store.plan(person.id))].index("trial 1")
-    audio.add_piece(desk.store, person.id, answers[trial].shown_at_ms, bytes(audio.MAX_PIECE_BYTES))
+    sessions.submit(sessions.token(person.id), answers)
+    trial = [screen.name for screen in unpack(sessions.store.plan(person.id))].index("trial 1")
+    audio.add_piece(
+        sessions.store, person.id, answers[trial].shown_at_ms, bytes(audio.MAX_PIECE_BYTES)
+    )
     Path("P01.vtt").write_text("WEBVTT\n\n00:00.000 --> 00:01.000\nThat looks fatty.\n")
     assert "speech on 1 of 24 trials" in run(*transcribe)
 
@@ -173,7 +175,7 @@ def test_a_deployed_run_is_backed_up_and_restored(serve):
     own_study(Path("my-study"))
     (command,) = commands_in(block_with("docs/deployment.md", "ExecStart", "ini"))
     assert "Participants: https://study.example.org" in serve(command)
-    take_part(Desk(open_run(Path("my-run"))), "ann")
+    take_part(Sessions(open_run(Path("my-run"))), "ann")
     run_block("docs/deployment.md", "realtask restore")
     assert "1 people" in run("export", "--data", "restored-run")
 

@@ -23,8 +23,8 @@ from starlette.requests import Request
 from realtask.analysis.errors import InputError
 from realtask.analysis.reader import limits, read_table
 from realtask.harness.cli.main import main
-from realtask.harness.flow.questions import MAX_TEXT, InvalidAnswer, Question
-from realtask.harness.participant import limits as requests
+from realtask.harness.engine.questions import MAX_TEXT, InvalidAnswer, Question
+from realtask.harness.server import limits as requests
 from realtask.harness.think_aloud import audio
 from realtask.stimuli import images
 from support.authoring import messages, own_study

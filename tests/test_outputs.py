@@ -24,7 +24,6 @@ from realtask.analysis.reader import read_table
 from realtask.analysis.tables import Tables, read_tables, write_tables
 from realtask.harness.cli.main import app
 from realtask.harness.study.scaffold import write_study
-from realtask.stimuli.errors import BankError
 from realtask.stimuli.nutrition5k import output as bank
 
 STORED = Path(__file__).parent / "stored" / "format-1-advice.tar.xz"
@@ -257,7 +256,7 @@ def test_a_bank_keeps_a_users_image_and_survives_a_full_disk(monkeypatch):
 
     build("a")
     Path("out/images/b.webp").write_text("mine")
-    with pytest.raises(BankError, match=r"b\.webp"):
+    with pytest.raises(InputError, match=r"b\.webp"):
         build("b")
     monkeypatch.setattr(Path, "write_text", full)
     with pytest.raises(OSError, match="No space"):

@@ -13,14 +13,13 @@ from realtask.analysis.errors import InputError
 from realtask.analysis.importing import Request, import_tables
 from realtask.analysis.reader import read_table
 from realtask.analysis.tables import read_tables
-from realtask.harness.errors import UserError
 from realtask.harness.fielding.reconcile import reconcile
 from realtask.harness.protocols.proxy_target.survey_file import Roles, SurveyFile
 from realtask.harness.study.load import load_study
 from realtask.harness.think_aloud.transcript_files import read_cues
 from realtask.stimuli.images import find_image
 from support.authoring import ADVICE, BINARY, own_study
-from support.desks import PROLIFIC, open_desk, take_part
+from support.sessions import PROLIFIC, open_sessions, take_part
 
 
 def delimited(rows, separator=",", point=".", flags=("false", "true"), encoding="utf-8"):
@@ -138,12 +137,12 @@ def test_transcripts(tmp_path, save):
 
 
 def test_prolifics_export(tmp_path):
-    desk = open_desk(own_study(tmp_path, BINARY + ADVICE + PROLIFIC), tmp_path / "data")
-    take_part(desk, "007")
+    sessions = open_sessions(own_study(tmp_path, BINARY + ADVICE + PROLIFIC), tmp_path / "data")
+    take_part(sessions, "007")
     header = ["Participant id", "Status", "Completion_code"]
     rows = [header, ["007", "AWAITING-REVIEW", "OTHER"], ["7", "Approved", "DONE1"]]
     for save in FORMS.values():
-        found = reconcile(desk.run, saved(tmp_path, "a.csv", save(rows)), "live")
+        found = reconcile(sessions.run, saved(tmp_path, "a.csv", save(rows)), "live")
         assert dict(zip(found["recruit_id"], found["finding"], strict=True)) == {
             "007": "Finished, though the code entered is not ours.",
             "7": "Submitted, but we have no record. Not analysed.",
@@ -151,7 +150,7 @@ def test_prolifics_export(tmp_path):
     for lost, cause in [("", "names nobody"), ("5.12346E+23", "has rounded")]:
         path = saved(tmp_path, "a.csv", delimited([*rows, [lost, "APPROVED", "DONE1"]]))
         with pytest.raises(InputError, match=f"row 4.*{cause}"):
-            reconcile(desk.run, path, "live")
+            reconcile(sessions.run, path, "live")
 
 
 def test_ids_that_a_spreadsheet_rounded_are_refused(tmp_path):
@@ -239,7 +238,7 @@ def test_the_study_file_and_its_credit(tmp_path, encoding, line_end):
     ],
 )
 def test_a_slip_in_the_study_file_is_named(tmp_path, line, fix):
-    with pytest.raises(UserError, match=f"line 2.*{fix}"):
+    with pytest.raises(InputError, match=f"line 2.*{fix}"):
         load_study(saved(tmp_path, "study.toml", f'name = "own"\n{line}\n'.encode()))
 
 

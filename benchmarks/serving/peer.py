@@ -12,8 +12,8 @@ from pathlib import Path
 
 import httpx
 
-from realtask.harness.flow.allocation import Cell
-from realtask.harness.run import Run
+from realtask.harness.engine.allocation import Cell
+from realtask.harness.runs.run import Run
 from realtask.harness.study.base import Phase
 from support.servers import answers_at, free_port, wait_until
 

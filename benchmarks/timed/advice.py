@@ -13,8 +13,8 @@ from realtask.analysis.power import power_at
 from realtask.analysis.reader import read_table
 from realtask.harness.export import run_tables
 from realtask.harness.study.load import load_study
-from support.desks import PROLIFIC, open_desk, take_part
 from support.servers import Server, answers_at, wait_until
+from support.sessions import PROLIFIC, open_sessions, take_part
 from support.studies import edited_study
 from timed.clock import SEED, Console, Timing, browser_page, command, seconds
 
@@ -74,9 +74,9 @@ def analysing(scale: int) -> Iterator[Timing]:
 def fielding(scale: int) -> Iterator[Timing]:
     """Scripted people stand in for real ones here, since simulated ones are never paid."""
     study = edited_study(Path("paid"), end=f"{PROLIFIC}[bonus]\nper_correct = 0.05")
-    desk, ids = open_desk(study, Path("live")), [f"person{n}" for n in range(300 * scale)]
+    sessions, ids = open_sessions(study, Path("live")), [f"person{n}" for n in range(300 * scale)]
     for number, who in enumerate(ids):
-        take_part(desk, who, steps=None if number % 10 else 12)
+        take_part(sessions, who, steps=None if number % 10 else 12)
     pd.DataFrame({"Participant id": ids, "Status": "APPROVED", "Age": 30}).to_csv(
         "prolific.csv", index=False
     )

@@ -10,14 +10,14 @@ from random import Random
 
 import pandas as pd
 
-from realtask.harness.desk import Desk
-from realtask.harness.flow.records import Event
+from realtask.harness.engine.log import Event
+from realtask.harness.runs.sessions import Sessions
 from realtask.harness.think_aloud import audio
 from realtask.harness.think_aloud.codebook import change_codebook
 from realtask.harness.think_aloud.coding import save_coding
 from realtask.harness.think_aloud.passages import TRANSCRIPT, passages_in
 from realtask.harness.think_aloud.transcripts import import_transcript
-from support.desks import arrive, open_desk, replies
+from support.sessions import arrive, open_sessions, replies
 from support.studies import edited_study
 from timed.clock import SEED, Timing, command, console_of
 
@@ -28,14 +28,14 @@ START_MS = 1_800_000_000_000
 WORDS = ("the", "plate", "looks", "oily", "so", "I", "doubt", "that", "this", "is", "right")
 
 
-def _speak(desk: Desk, who: str, rng: Random) -> None:
-    person, store = arrive(desk, who).person, desk.store
-    answers = replies(desk, person)
+def _speak(sessions: Sessions, who: str, rng: Random) -> None:
+    person, store = arrive(sessions, who).person, sessions.store
+    answers = replies(sessions, person)
     answers[0].values = {"recording": "yes"}
     for answer in answers:
         answer.rt_ms = 1000 * SECONDS / len(answers)
         answer.shown_at_ms = START_MS + answer.step * answer.rt_ms
-    desk.submit(desk.token(person.id), answers)
+    sessions.submit(sessions.token(person.id), answers)
 
     ms = 1000 * audio.PIECE_SECONDS
     pieces = [
@@ -56,11 +56,11 @@ def _speak(desk: Desk, who: str, rng: Random) -> None:
 
 def study(scale: int) -> Iterator[Timing]:
     file = edited_study(Path("own"), "nutrition-lab", arms=["think_aloud"])
-    desk, rng, people = open_desk(file, Path("lab")), Random(SEED), 12 * scale
-    change_codebook(desk.store, lambda book: [book.add(f"code {n}") for n in range(CODES)])
+    sessions, rng, people = open_sessions(file, Path("lab")), Random(SEED), 12 * scale
+    change_codebook(sessions.store, lambda book: [book.add(f"code {n}") for n in range(CODES)])
     for number in range(1, people + 1):
-        _speak(desk, f"P{number}", rng)
-    desk.store.close()
+        _speak(sessions, f"P{number}", rng)
+    sessions.store.close()
     yield "transcript (12 people)", command(f"transcript P{people} said.csv --data lab")
     yield from _pages(file)
     yield "analyze (think-aloud)", command("analyze lab --out report")

@@ -1,8 +1,8 @@
 """Designs that set the AI's decision against another that it could have made, the foil."""
 
+from realtask.analysis.errors import InputError
 from realtask.conditions.content import AnyBlock, Bullets, Table, Text
 from realtask.conditions.evidence import Evidence
-from realtask.stimuli.errors import BankError
 
 
 def counterfactual(
@@ -21,7 +21,7 @@ def counterfactual(
     changes = {name.lower(): value for name, value in evidence.pairs(column).items()}
     if unknown := sorted(changes.keys() - features.keys()):
         known = ", ".join(evidence.features)
-        raise BankError(f"'{column}' changes '{unknown[0]}', which is no feature. Use: {known}.")
+        raise InputError(f"'{column}' changes '{unknown[0]}', which is no feature. Use: {known}.")
     rows = tuple((*features[name], value) for name, value in changes.items())
     return [title, Table(rows, ("", now, changed))]
 

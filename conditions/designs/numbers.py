@@ -2,9 +2,9 @@
 
 import re
 
+from realtask.analysis.errors import InputError
 from realtask.conditions.content import AnyBlock, Bars, Highlights
 from realtask.conditions.evidence import Evidence
-from realtask.stimuli.errors import BankError
 
 # Scripts that put no spaces between words have no word boundaries to respect.
 _LETTER = r"[^\W\u0e00-\u0eff\u3040-\u9fff]"
@@ -16,7 +16,7 @@ def confidence(
     """How sure the AI is of its own decision, whichever that is."""
     share = evidence.number(column)
     if not 0 <= share <= 1:
-        raise BankError(f"'{column}' must be from 0 to 1, or have a % sign.")
+        raise InputError(f"'{column}' must be from 0 to 1, or have a % sign.")
     return [Bars(((label.replace("{percent}", f"{share * 100:.0f}"), share),), limit=1)]
 
 
@@ -42,7 +42,7 @@ def highlights(
     whole = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))({words})(?:(?!{_LETTER})|(?<!{_LETTER}))"
     pieces = re.split(whole, evidence.text, flags=re.IGNORECASE)
     if not weights or len(pieces) == 1:
-        raise BankError(f"no word of '{column}' is in the item's text. Correct them.")
+        raise InputError(f"no word of '{column}' is in the item's text. Correct them.")
     shaded = tuple(
         (p, weights.get(p.lower(), 0) if n % 2 else 0) for n, p in enumerate(pieces) if p
     )

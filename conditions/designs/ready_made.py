@@ -1,8 +1,8 @@
 """Designs that show a column of the item sheet as it is."""
 
+from realtask.analysis.errors import InputError
 from realtask.conditions.content import AnyBlock, Bullets, Images, Overlay, Text
 from realtask.conditions.evidence import Evidence
-from realtask.stimuli.errors import BankError
 
 
 def text(evidence: Evidence, column: str = "text") -> list[AnyBlock]:
@@ -24,5 +24,5 @@ def saliency(
     opacity: float = 0.6,
 ) -> list[AnyBlock]:
     if not evidence.image:
-        raise BankError("a saliency map needs an image under it. Fill in the 'image' column.")
+        raise InputError("a saliency map needs an image under it. Fill in the 'image' column.")
     return [Overlay(evidence.image, evidence[column], alt, opacity)]

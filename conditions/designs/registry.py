@@ -16,9 +16,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from realtask.analysis.errors import InputError
 from realtask.conditions.content import AnyBlock, Text, words_in
 from realtask.conditions.evidence import Evidence
-from realtask.stimuli.errors import BankError, suggestion
+from realtask.stimuli.names import suggestion
 
 GROUP = "realtask.designs"
 _MARK = "<decision>"
@@ -33,7 +34,7 @@ class Design:
     def __call__(self, evidence: Evidence) -> tuple[AnyBlock, ...]:
         blocks = self._blocks(evidence)
         if evidence.decision is None and self._writes_decision(evidence, blocks):
-            raise BankError(
+            raise InputError(
                 f"{self.file}, line {self.line}: in the proxy task there is no decision, so people "
                 "would read 'None'. Give them other words `if evidence.decision is None`."
             )
@@ -44,7 +45,7 @@ class Design:
         suspects = {text for block in blocks for text in words_in(block) if "None" in text}
         try:
             marked = self._blocks(replace(evidence, decision=_MARK)) if suspects else ()
-        except BankError:
+        except InputError:
             return False
         texts = (text for block in marked for text in words_in(block) if _MARK in text)
         return any(text.replace(_MARK, "None") in suspects for text in texts)
@@ -56,12 +57,12 @@ class Design:
             blocks = [Text(b) if isinstance(b, str) else b for b in (made if is_many else [made])]
         except (Exception, SystemExit) as error:
             is_ours = Path(self.file).parent == Path(__file__).parent
-            if is_ours and isinstance(error, BankError):
+            if is_ours and isinstance(error, InputError):
                 raise
-            raise BankError(_located(error, self.file)) from error
+            raise InputError(_located(error, self.file)) from error
         strays = [type(block).__name__ for block in blocks if not isinstance(block, AnyBlock)]
         if strays or not blocks:
-            raise BankError(
+            raise InputError(
                 f"{self.file}, line {self.line}: it returned {strays[0] if strays else 'nothing'}. "
                 "Return a list of blocks, such as [Text(...), Bars(...)]."
             )
@@ -76,7 +77,7 @@ def load_design(use: str, folder: Path, settings: Mapping[str, Any]) -> Design:
         inspect.signature(function).bind(Evidence(), **settings)
     except TypeError as error:
         takes = ", ".join(list(inspect.signature(function).parameters)[1:]) or "none"
-        raise BankError(
+        raise InputError(
             f"'{use}' cannot be called with the evidence and these settings: {error}. "
             f"Its settings are: {takes}."
         ) from None
@@ -88,29 +89,29 @@ def load_design(use: str, folder: Path, settings: Mapping[str, Any]) -> Design:
 def _installed(name: str) -> Any:
     installed = entry_points(group=GROUP)
     if name not in installed.names:
-        raise BankError(
+        raise InputError(
             f"no design is called '{name}'. {suggestion(name, sorted(installed.names))} "
             "Your own is written as 'designs.py:function'."
         )
     try:
         return installed[name].load()
     except Exception as error:
-        raise BankError(f"'{name}' is installed but fails to load: {_located(error)}") from error
+        raise InputError(f"'{name}' is installed but fails to load: {_located(error)}") from error
 
 
 def _from_file(path: Path, name: str) -> Any:
     if not path.is_file():
-        raise BankError(f"{path} does not exist. Put it beside the study file.")
+        raise InputError(f"{path} does not exist. Put it beside the study file.")
     # Last, so that the design can import its neighbours but none of them shadows a library.
     if (folder := str(path.parent.resolve())) not in sys.path:
         sys.path.append(folder)
     try:
         defined = runpy.run_path(str(path), run_name="study_design")
     except (Exception, SystemExit) as error:
-        raise BankError(_located(error, str(path))) from error
+        raise InputError(_located(error, str(path))) from error
     if not callable(defined.get(name)):
         functions = [key for key, value in defined.items() if inspect.isfunction(value)]
-        raise BankError(f"{path} has no function '{name}'. {suggestion(name, functions)}")
+        raise InputError(f"{path} has no function '{name}'. {suggestion(name, functions)}")
     return defined[name]
 
 
@@ -118,7 +119,7 @@ def _located(error: BaseException, file: str | None = None) -> str:
     """The error, at the last line of `file` that led to it."""
     if isinstance(error, SyntaxError):
         return f"{error.filename}, line {error.lineno}: SyntaxError: {error.msg}"
-    what = str(error) if isinstance(error, BankError) else f"{type(error).__name__}: {error}"
+    what = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     if isinstance(error, ValidationError):
         what = f"{error.title}(...) was given a wrong value: {error.errors()[0]['msg']}."
     places = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from realtask.analysis.errors import InputError
 from realtask.harness.cli.options import DEFAULT_DATA, Db, Pilot
-from realtask.harness.errors import UserError
 
 if TYPE_CHECKING:
     from realtask.analysis.tables import Tables
@@ -105,19 +105,19 @@ def _say(text: str) -> None:
 
 def _opened(sources: list[Path], db: str | None, pilot: bool) -> "list[Tables | Path]":
     """Runs as their tables; folders of tables as they are."""
-    from realtask.harness.run import is_run
+    from realtask.harness.runs.run import is_run
 
     if len({source.resolve() for source in sources}) < len(sources):
-        raise UserError("A source is given twice. Name each folder once.")
+        raise InputError("A source is given twice. Name each folder once.")
     runs = [
         source
         for source in sources
         if is_run(source) or (db and not (source / "participants.csv").exists())
     ]
     if db and len(runs) > 1:
-        raise UserError("--db names one run. Export each run first, and analyse the tables.")
+        raise InputError("--db names one run. Export each run first, and analyse the tables.")
     if pilot and not runs:
-        raise UserError("--pilot needs a run's data folder. For tables, use `export --pilot`.")
+        raise InputError("--pilot needs a run's data folder. For tables, use `export --pilot`.")
     if not runs:
         return list(sources)
     from realtask.harness.export import run_tables

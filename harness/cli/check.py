@@ -5,8 +5,8 @@ from realtask.harness.cli.options import Items, StudyName
 
 def check(study: StudyName = None, items: Items = None) -> None:
     """List every problem in a study, its items and its designs."""
-    from realtask.harness.flow.screens import Panel
-    from realtask.harness.participant.render import Renderer
+    from realtask.harness.engine.timeline import Panel
+    from realtask.harness.server.render import Renderer
     from realtask.harness.study.checks import Inspectable
     from realtask.harness.study.load import load_with_sources
     from realtask.harness.study.placeholders import unwritten_consent

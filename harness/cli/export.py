@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from realtask.analysis.errors import InputError
 from realtask.harness.cli.options import DEFAULT_DATA, Db, Pilot
-from realtask.harness.errors import UserError
 
 
 def export(
@@ -23,7 +23,7 @@ def export(
 ) -> None:
     """Save a run's answers as tidy CSV tables."""
     if folder and data:
-        raise UserError(
+        raise InputError(
             f"Both {folder} and --data {data} name the run. Give one, and say where to save the "
             "tables with --out."
         )
@@ -44,8 +44,8 @@ def check_out(out: Path, imported: bool = False) -> None:
     from realtask.analysis.tables import check_tables_folder
 
     if out.is_dir():
-        from realtask.harness.run import is_run
+        from realtask.harness.runs.run import is_run
 
         if is_run(out):
-            raise UserError(f"{out} holds a run. Give --out a folder for the tables alone.")
+            raise InputError(f"{out} holds a run. Give --out a folder for the tables alone.")
     check_tables_folder(out, imported)

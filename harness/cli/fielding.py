@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from realtask.analysis.errors import InputError
 from realtask.harness.cli.options import DEFAULT_DATA, Data, Db, Pilot
-from realtask.harness.errors import UserError
 
 
 def bonuses(
@@ -23,14 +23,14 @@ def bonuses(
 
     from realtask.analysis.outputs import flush_to_disk, whole_file
     from realtask.harness.fielding.bonuses import MAY_REPEAT, Owed, owed, summary
-    from realtask.harness.run import open_run
+    from realtask.harness.runs.run import open_run
     from realtask.harness.store.batches import add_batches, stored_batches
 
     run = open_run(data, db)
     earlier = stored_batches(run.store)
     listed = f"Earlier batches: {', '.join(earlier) or 'none'}."
     if again and again not in earlier:
-        raise UserError(f"There is no batch '{again}'. {listed}")
+        raise InputError(f"There is no batch '{again}'. {listed}")
     new = Owed({}, 0) if again else owed(run, "pilot" if pilot else "live")
     batches = [earlier[again]] if again else list(new.batches)
     numbered = [out.with_stem(f"{out.stem}-{n + 1}") for n in range(len(batches))]
@@ -65,7 +65,7 @@ def reconcile(
     from realtask.analysis.outputs import whole_file
     from realtask.analysis.tables import write_csv
     from realtask.harness.fielding.reconcile import reconcile as compare
-    from realtask.harness.run import open_run
+    from realtask.harness.runs.run import open_run
 
     with whole_file(out, private=True) if out else nullcontext() as draft:
         found = compare(open_run(data, db), file, "pilot" if pilot else "live")
@@ -84,7 +84,7 @@ def erase(
 ) -> None:
     """Remove one person's data for good. They cannot join again."""
     from realtask.harness.fielding.erasure import erase_person
-    from realtask.harness.run import open_run
+    from realtask.harness.runs.run import open_run
 
     erased = erase_person(open_run(data, db), who)
     print(f"Erased {erased} record(s). Earlier exports and backups still hold them.")
@@ -94,7 +94,7 @@ def backup(
     out: Annotated[Path, typer.Option(metavar="FILE")], data: Data = DEFAULT_DATA, db: Db = None
 ) -> None:
     """Copy a run, even a live one, into a single file."""
-    from realtask.harness.run import open_run
+    from realtask.harness.runs.run import open_run
     from realtask.harness.store.copy import back_up
 
     back_up(open_run(data, db).store, out)
@@ -109,7 +109,7 @@ def restore(
     """Put a backup into a new data folder or an empty database."""
     from contextlib import closing
 
-    from realtask.harness.run import create_store, remember_address
+    from realtask.harness.runs.run import create_store, remember_address
     from realtask.harness.store import copy
 
     with copy.opened_backup(file) as source, closing(create_store(data, db)) as target:

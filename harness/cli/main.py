@@ -25,8 +25,6 @@ from realtask.harness.cli import (
     transcript,
     workbench,
 )
-from realtask.harness.errors import UserError
-from realtask.stimuli.errors import BankError
 
 app = typer.Typer(
     help="Test explainable AI on people: proxy and actual tasks side by side.",
@@ -94,7 +92,7 @@ def main() -> None:
     signals = _unwind_on_signals()
     try:
         app()
-    except (UserError, BankError, InputError) as error:
+    except InputError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         where = f"{error.filename}: {error.strerror}" if error.filename else error

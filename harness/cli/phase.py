@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from realtask.analysis.errors import InputError
 from realtask.harness.cli.options import DEFAULT_DATA, Data, Db, Pilot
-from realtask.harness.errors import UserError
 
 if TYPE_CHECKING:
-    from realtask.harness.flow.records import Mode
+    from realtask.harness.engine.log import Mode
     from realtask.harness.protocols.crowd.tasks import Task
 
 
@@ -34,10 +34,10 @@ def phase(
 ) -> None:
     """Show a crowd study's open phase, review its proposals, or close it."""
     from realtask.harness.protocols.crowd import phases
-    from realtask.harness.run import open_run
+    from realtask.harness.runs.run import open_run
 
     if pilot and simulated:
-        raise UserError("Pilot and simulated people have separate phases. Name only one of them.")
+        raise InputError("Pilot and simulated people have separate phases. Name only one of them.")
     mode: Mode = "pilot" if pilot else "simulated" if simulated else "live"
     run = open_run(data, db)
     for names, withheld in ((withhold, True), (restore, False)):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from realtask.analysis.errors import InputError
 from realtask.harness.cli.options import Items, StudyName
-from realtask.harness.errors import UserError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,14 +49,14 @@ def power(
     from realtask.analysis.power.studies import arm_sizes
     from realtask.analysis.power.table import needs_of_items, table_lines
     from realtask.analysis.verdicts.questions import QUESTIONS
-    from realtask.harness.study.planning import outline_to_plan
+    from realtask.harness.runs.planning import outline_to_plan
 
     if pilot and people:
-        raise UserError("Effects come from --people or from --pilot. Give only one.")
+        raise InputError("Effects come from --people or from --pilot. Give only one.")
     if figure and n is not None:
-        raise UserError("--figure draws the curve over sample sizes. Leave out -n.")
+        raise InputError("--figure draws the curve over sample sizes. Leave out -n.")
     if figure and figure.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise UserError(f"The figure's name must end in .png, .svg or .pdf, unlike {figure.name}.")
+        raise InputError(f"The figure's name must end in .png, .svg or .pdf, unlike {figure.name}.")
     if figure:
         from realtask.analysis.power.figure import figure_output
 
@@ -117,7 +117,7 @@ def pilot_tables(folder: Path) -> "Tables":
     from realtask.harness.export import run_tables
 
     if not folder.is_dir():
-        raise UserError(f"There is no folder {folder}. Give --pilot a run's folder or its tables.")
+        raise InputError(f"There is no folder {folder}. Give --pilot a run's folder or its tables.")
     if (folder / "participants.csv").is_file():
         return read_tables(folder)
     tables = run_tables(folder, pilot=True)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from realtask.analysis.errors import InputError
 from realtask.harness.cli.options import Items, StudyName
-from realtask.harness.errors import UserError
 
 
 def preregister(
@@ -28,10 +28,10 @@ def preregister(
 
     from realtask.analysis.outputs import whole_file
     from realtask.analysis.preregistration import document, register
-    from realtask.harness.study.planning import outline_to_plan
+    from realtask.harness.runs.planning import outline_to_plan
 
     if out.is_file() and not replace:
-        raise UserError(f"{out} exists and may be registered. Choose another --out, or --replace.")
+        raise InputError(f"{out} exists and may be registered. Choose another --out, or --replace.")
     with whole_file(out, replace=replace) as draft:
         registration = register(outline_to_plan(study, items), datetime.now(UTC), n, people)
         draft.write_text(document(registration), "utf-8")

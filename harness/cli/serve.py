@@ -25,7 +25,7 @@ def serve(
     new_version: NewVersion = False,
 ) -> None:
     """Serve a study to participants, and its console to you."""
-    from realtask.harness.serving import Launch, listen, serve_study
+    from realtask.harness.server.workers import Launch, listen, serve_study
 
     launch = Launch(study, items, data, db, new_version)
     serve_study(launch, listen(host, port), workers, console_port, public_url)

@@ -43,12 +43,12 @@ def simulate(
     from rich.console import Console
     from rich.progress import Progress
 
+    from realtask.analysis.errors import InputError
     from realtask.harness import simulate as simulation
-    from realtask.harness.errors import UserError
     from realtask.harness.protocols.crowd.config import CrowdConfig
     from realtask.harness.protocols.crowd.phases import progress as phase_progress
-    from realtask.harness.run import find_run, require_same_study, start_run
-    from realtask.harness.study_meant import study_meant
+    from realtask.harness.runs.run import find_run, require_same_study, start_run
+    from realtask.harness.runs.study_meant import study_meant
 
     loaded, sources = study_meant(study, items, data, db)
     if not url and (held := find_run(data, db)):
@@ -57,7 +57,7 @@ def simulate(
     known = list(dict.fromkeys([*loaded.populations(), "null"]))
     crowd = simulation.Crowd(n, people or known[0], seed)
     if crowd.people not in known:
-        raise UserError(f"This study has no people called '{people}'. Use {' or '.join(known)}.")
+        raise InputError(f"This study has no people called '{people}'. Use {' or '.join(known)}.")
     gc.freeze()  # Collections need not scan the libraries and the study again and again.
     has_phases = isinstance(loaded.config, CrowdConfig)
     with Progress(console=Console(stderr=True), transient=True) as progress:
@@ -65,7 +65,7 @@ def simulate(
             progress.advance, progress.add_task("Simulating", total=None if has_phases else n)
         )
         if url:
-            from realtask.harness.simulate_http import simulate_over_http
+            from realtask.harness.runs.simulate_http import simulate_over_http
 
             finished = simulate_over_http(loaded, crowd, url, advance)
         else:

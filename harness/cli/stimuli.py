@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from realtask.harness.errors import UserError
+from realtask.analysis.errors import InputError
 
 NUTRITION5K_URL = "https://storage.googleapis.com/nutrition5k_dataset/nutrition5k_dataset/"
 
@@ -26,7 +26,7 @@ def nutrition5k(
 ) -> None:
     """Build a bank of real food photos from Nutrition5k (CC BY 4.0)."""
     if folder is not None and url is not None:
-        raise UserError("--from and --url both say where Nutrition5k is. Give only one.")
+        raise InputError("--from and --url both say where Nutrition5k is. Give only one.")
 
     from rich import progress
     from rich.console import Console

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from realtask.analysis.errors import InputError
 from realtask.harness.cli.options import DEFAULT_DATA, Data, Db, Pilot
-from realtask.harness.errors import UserError
 
 
 def transcript(
@@ -26,7 +26,7 @@ def transcript(
 ) -> None:
     """Add a think-aloud transcript to a run, cut by trial."""
     from realtask.harness.fielding.erasure import find_records
-    from realtask.harness.run import open_run
+    from realtask.harness.runs.run import open_run
     from realtask.harness.think_aloud.transcripts import import_transcript
 
     run, mode = open_run(data, db), "pilot" if pilot else "live"
@@ -34,5 +34,7 @@ def transcript(
         record for record in find_records(run, who) if record.mode == mode
     ]
     if not records:
-        raise UserError(f"'{who}' has no {mode} record. {'Leave out' if pilot else 'Add'} --pilot.")
+        raise InputError(
+            f"'{who}' has no {mode} record. {'Leave out' if pilot else 'Add'} --pilot."
+        )
     print(import_transcript(run.store, records[0].id, file, first_trial_at))

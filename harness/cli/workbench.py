@@ -33,10 +33,10 @@ def workbench(
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8501,
 ) -> None:
     """Define a prediction target from your own table, weighing relevance and performance."""
-    from realtask.harness.participant.workbench.saved import Workbench
-    from realtask.harness.participant.workbench.standalone import create_app
     from realtask.harness.protocols.proxy_target.survey_file import Roles, SurveyFile
-    from realtask.harness.serving import listen, run_app
+    from realtask.harness.server.workers import listen, run_app
+    from realtask.harness.workbench.saved import Workbench
+    from realtask.harness.workbench.standalone import create_app
     from realtask.stimuli.survey.direction import reversal_note
 
     listener = listen("127.0.0.1", port)

@@ -14,7 +14,6 @@ import streamlit as st
 from realtask.analysis.errors import InputError
 from realtask.harness.console.address import choosers
 from realtask.harness.console.text import plain
-from realtask.harness.errors import UserError
 from realtask.harness.store.store import Erased
 
 P = ParamSpec("P")
@@ -27,7 +26,7 @@ def explained(say: Callable[[str], object] = st.error) -> Iterator[None]:
     """Puts a problem that the researcher can understand in place of Streamlit's error page."""
     try:
         yield
-    except (UserError, InputError) as error:
+    except InputError as error:
         say(plain(error))
     except Erased:
         say(GONE)
@@ -41,7 +40,7 @@ def action(do: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> Callab
         with explained(partial(_leave_notice, st.error)):
             # A tap on a button also sends what was typed in a box just before.
             if any(shown.get(key, value) != value for key, value in choosers().items()):
-                raise UserError("Nothing was done, as your choice had changed. Try again.")
+                raise InputError("Nothing was done, as your choice had changed. Try again.")
             do(*args, **kwargs)
 
     return callback

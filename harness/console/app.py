@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from realtask.harness.console.navigation import draw_console, pages_of
 from realtask.harness.console.think_aloud.streaming import audio_route
-from realtask.harness.run import Run, open_run
+from realtask.harness.runs.run import Run, open_run
 
 
 class RequireKey:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from realtask.harness.engine.log import Mode
 from realtask.harness.fielding.blinding import record_look
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 
 _OPEN, _VISIT, _RECORDED = "outcomes_open", "visit", "look_recorded"
 

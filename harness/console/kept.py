@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
+from realtask.harness.engine.log import Mode
 from realtask.harness.fielding.erasure import Removals, removals
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 
 DISCARDED = "someone has since withdrawn, revoked their consent or been erased"
 

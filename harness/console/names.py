@@ -1,7 +1,7 @@
 """What the console calls modes and people."""
 
-from realtask.harness.flow.records import Mode
-from realtask.harness.recruitment import ANONYMOUS
+from realtask.harness.engine.log import Mode
+from realtask.harness.runs.recruitment import ANONYMOUS
 
 MODES: dict[Mode, str] = {
     "live": "Real people",

@@ -14,9 +14,9 @@ from realtask.harness.console.blinding import note_visit
 from realtask.harness.console.names import MODES
 from realtask.harness.console.refresh import start_watching, watched
 from realtask.harness.console.text import plain
+from realtask.harness.engine.log import Mode
 from realtask.harness.fielding.erasure import removals
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 
 SHOWN: list[Mode] = ["live", "pilot", "simulated"]
 USUAL_ORDER = 50

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from markupsafe import Markup
 
-from realtask.harness.flow.screens import Screen
-from realtask.harness.participant.render import Renderer
+from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.advice.config import AdviceConfig
+from realtask.harness.server.render import Renderer
 
 SMALLEST_SCALE = 0.8  # Any smaller is hard to read, so a narrow page scrolls.
 # Each version has a frame of the device's size, so that it is laid out as it would be there.

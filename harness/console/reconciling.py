@@ -7,9 +7,9 @@ from realtask.harness.console.kept import DISCARDED, kept_results
 from realtask.harness.console.tables import show_table, show_words
 from realtask.harness.console.text import plain
 from realtask.harness.console.uploads import on_disk
+from realtask.harness.engine.log import Mode
 from realtask.harness.fielding.reconcile import reconcile
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 
 FINDINGS = "reconciliation"
 

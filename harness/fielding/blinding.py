@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 
 OPENED = "outcomes opened"
 

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from realtask.harness.errors import UserError
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.log import CONSENT_REVOKED, RESTORES, Mode, Participant
 from realtask.harness.export import tables_of
 from realtask.harness.fielding.submissions import is_claimed, stored_statuses
-from realtask.harness.flow.records import CONSENT_REVOKED, RESTORES, Mode, Participant
-from realtask.harness.recruitment import ANONYMOUS, is_prolific_id, outcome_of
-from realtask.harness.run import Run
+from realtask.harness.runs.recruitment import ANONYMOUS, is_prolific_id, outcome_of
+from realtask.harness.runs.run import Run
 from realtask.harness.store.batches import BONUS, Batch
 from realtask.harness.study.config import Bonus
 
@@ -65,7 +65,7 @@ def _earned(run: Run, mode: Mode) -> dict[Participant, Decimal]:
 def owed(run: Run, mode: Mode) -> Owed:
     """A batch for each of the platform's studies, since one stray id would fail a whole batch."""
     if not any(version.config.bonus for version in run.versions()):
-        raise UserError("The study file has no [bonus] table, so nobody is owed one.")
+        raise InputError("The study file has no [bonus] table, so nobody is owed one.")
     earned, recruits = _earned(run, mode), run.store.recruits(mode)
     statuses = stored_statuses(run.store, recruits)
     restored_at = max(run.store.facts().get(RESTORES, []), default=0)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from realtask.harness.errors import UserError
-from realtask.harness.flow.records import CONSENT_REVOKED, Mode, Participant
-from realtask.harness.recruitment import normal_id
-from realtask.harness.run import Run
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.log import CONSENT_REVOKED, Mode, Participant
+from realtask.harness.runs.recruitment import normal_id
+from realtask.harness.runs.run import Run
 from realtask.harness.store.store import Erased
 
 
@@ -28,7 +28,7 @@ def records_named(run: Run, who: str) -> list[Participant]:
 def find_records(run: Run, who: str) -> list[Participant]:
     if records := records_named(run, who):
         return records
-    raise UserError(f"Nobody in this run has the pseudonym or recruitment id '{who.strip()}'.")
+    raise InputError(f"Nobody in this run has the pseudonym or recruitment id '{who.strip()}'.")
 
 
 def erase_person(run: Run, who: str) -> int:
@@ -40,7 +40,7 @@ def erase_records(run: Run, shown: Sequence[Participant]) -> int:
     names = {record.id for record in shown}
     left = {record.id for name in names for record in records_named(run, name)}
     if left - names:
-        raise UserError("Nothing was erased, as they have just begun another record. Check again.")
+        raise InputError("Nothing was erased, as they have just begun another record. Check again.")
     for name in left:
         run.store.erase(name, "erased")
     return len(left)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from realtask.harness.flow.records import SKIPPED_WAIT, Answer, Participant
+from realtask.harness.engine.log import SKIPPED_WAIT, Answer, Participant
 
 RESUMED_AFTER_RESTORE = "resumed_after_restore"  # They may have seen some screens twice.
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pandas as pd
 
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Mode
+from realtask.harness.runs.run import Run
 
 STATUSES = ["in_progress", "abandoned", "finished"]
 _COLUMNS = [

@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from realtask.harness.errors import UserError
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.log import CONSENT_REVOKED, UNRECORDED, Event, Mode, Participant
 from realtask.harness.fielding.monitor import roster
 from realtask.harness.fielding.submissions import (
     PLATFORM_STATUS,
@@ -19,9 +20,8 @@ from realtask.harness.fielding.submissions import (
     read_submissions,
     stored_statuses,
 )
-from realtask.harness.flow.records import CONSENT_REVOKED, UNRECORDED, Event, Mode, Participant
-from realtask.harness.recruitment import ANONYMOUS, completion_code, outcome_of
-from realtask.harness.run import Run
+from realtask.harness.runs.recruitment import ANONYMOUS, completion_code, outcome_of
+from realtask.harness.runs.run import Run
 from realtask.harness.store.store import Erased, Recruit
 
 COLUMNS = ["recruit_id", "participant", "platform_status", "status", "finding"]
@@ -102,9 +102,9 @@ def _covered(
             else "Leave out --pilot, or show real people"
         )
         whose = "the pilot" if other == "pilot" else "the real sample"
-        raise UserError(f"{export.name} lists the people of {whose}. {fix} in the console.")
+        raise InputError(f"{export.name} lists the people of {whose}. {fix} in the console.")
     if not here:
-        raise UserError(f"Nobody in {export.name} is in this run. Check which study it is of.")
+        raise InputError(f"Nobody in {export.name} is in this run. Check which study it is of.")
     return max(overlap, key=overlap.__getitem__)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from realtask.analysis.reader import cell_error, ids, name_key, read_table
-from realtask.harness.recruitment import normal_id
+from realtask.harness.runs.recruitment import normal_id
 from realtask.harness.store.store import Store
 
 ID, STATUS = "Participant id", "Status"

@@ -7,8 +7,8 @@ The screen's facts say which answers are `ratings`, and perhaps which are `rever
 from collections.abc import Iterator
 from statistics import fmean
 
-from realtask.harness.flow.questions import Value
-from realtask.harness.flow.records import Answer
+from realtask.harness.engine.log import Answer
+from realtask.harness.engine.questions import Value
 
 
 def ratings(answer: Answer) -> Iterator[tuple[str, float]]:

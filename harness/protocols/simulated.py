@@ -2,7 +2,7 @@
 
 from random import Random
 
-from realtask.harness.flow.questions import Question
+from realtask.harness.engine.questions import Question
 
 
 def any_answer(question: Question, rng: Random) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from realtask.harness.errors import UserError
-from realtask.harness.flow.records import Event, Mode
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.log import Event, Mode
 from realtask.harness.store.run_store import add_to_audit
 from realtask.harness.store.schema import batches, events
 from realtask.harness.store.store import Store
@@ -39,6 +39,6 @@ def add_batches(store: Store, members: Mapping[Batch, Collection[str]]) -> None:
                 connection.execute(batches.insert(), batch._asdict())
                 add_to_audit(connection, "bonus batch", batch.name, batch.mode)
     except sa.exc.IntegrityError:
-        raise UserError(
+        raise InputError(
             "Someone was put in another batch, or erased, just now. No batch was made: try again."
         ) from None

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from realtask.analysis.errors import InputError
 from realtask.analysis.outputs import whole_file
-from realtask.harness.errors import UserError
-from realtask.harness.flow.records import RESTORES
+from realtask.harness.engine.log import RESTORES
 from realtask.harness.store.database import StoreUnavailable, sqlite_url
 from realtask.harness.store.run_store import add_to_audit
 from realtask.harness.store.schema import facts, metadata
@@ -21,7 +21,7 @@ from realtask.harness.store.store import Store
 def _copy_run(source: Store, writing: sa.Connection) -> None:
     """The copy is of one moment, even while people are answering."""
     if writing.execute(sa.select(facts)).first():
-        raise UserError("The destination already holds a run. Choose an empty one.")
+        raise InputError("The destination already holds a run. Choose an empty one.")
     with source.database.snapshot() as reading:
         for table in metadata.sorted_tables:
             rows = reading.execute(sa.select(table).execution_options(yield_per=500))
@@ -51,7 +51,7 @@ def restore(backup: Store, target: Store) -> None:
 @contextmanager
 def opened_backup(file: Path) -> Iterator[Store]:
     """A scratch copy, since opening an older format migrates it."""
-    refusal = UserError(f"{file} is not a whole backup. Give a file made by `realtask backup`.")
+    refusal = InputError(f"{file} is not a whole backup. Give a file made by `realtask backup`.")
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copyfile(file, Path(folder) / "backup")
         try:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from pydantic_core import from_json
 from sqlalchemy.exc import ArgumentError, DBAPIError, TimeoutError
 
-from realtask.harness.errors import UserError
+from realtask.analysis.errors import InputError
 from realtask.harness.store.schema import FORMAT
 from realtask.harness.store.sqlite_file import SqliteFile, configure
 
@@ -19,7 +19,7 @@ SQLITE_WAIT_S = 10
 _WRITE_LOCK = 0x7265616C  # Any number will do, if every server uses the same one.
 
 
-class StoreUnavailable(UserError):
+class StoreUnavailable(InputError):
     """The database cannot be used just now. The same call may work later."""
 
 
@@ -33,7 +33,7 @@ def _parsed(url: str) -> sa.URL:
     except (ArgumentError, ValueError):
         address = sa.URL.create("unknown")
     if address.get_backend_name() not in ("sqlite", "postgresql", "postgres"):
-        raise UserError("--db takes an address like postgresql://USER:PASSWORD@HOST/DATABASE.")
+        raise InputError("--db takes an address like postgresql://USER:PASSWORD@HOST/DATABASE.")
     return address
 
 
@@ -122,7 +122,7 @@ class Database:
         if found == FORMAT:
             return
         if found and int(found) > int(FORMAT):
-            raise UserError(
+            raise InputError(
                 f"This run has format {found}, from a later realtask. Upgrade to open it."
             )
         from alembic import command, config  # Slow to import, and seldom needed.

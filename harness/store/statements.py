@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy import bindparam
 
-from realtask.harness.flow.records import Answer, Event
+from realtask.harness.engine.log import Answer, Event
 from realtask.harness.store.schema import answers, events, facts, leavers, participants, recruits
 
 _person = participants.c

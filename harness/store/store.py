@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from realtask.harness.errors import UserError
-from realtask.harness.flow.allocation import Cell
-from realtask.harness.flow.records import CONSENT_REVOKED, Answer, Event, Mode, Participant
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.log import CONSENT_REVOKED, Answer, Event, Mode, Participant
 from realtask.harness.store import statements
 from realtask.harness.store.run_store import RunStore, add_to_audit
 from realtask.harness.store.schema import (
@@ -149,7 +149,7 @@ class Store(RunStore):
             if row.excluded == reason:
                 return
             if row.excluded == CONSENT_REVOKED and not by_platform:
-                raise UserError(f"{person} revoked their consent, so they stay excluded.")
+                raise InputError(f"{person} revoked their consent, so they stay excluded.")
             update = participants.update().where(_person.id == person)
             connection.execute(update.values(excluded=reason))
             add_to_audit(connection, "excluded" if reason else "included again", "", row.mode)

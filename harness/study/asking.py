@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import Field, model_validator
 
 from realtask.analysis.design.outline import Rating, Role, Strict
-from realtask.harness.flow.questions import BOXES, Option, Question
+from realtask.harness.engine.questions import BOXES, Option, Question
 from realtask.harness.study.asked import Asked
 from realtask.harness.study.wording import fill
 

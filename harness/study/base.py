@@ -12,16 +12,16 @@ from pydantic import BaseModel
 
 from realtask.analysis.design.outline import Outline
 from realtask.conditions.content import Prose
-from realtask.harness.flow.allocation import Arm, Cell, next_cell
-from realtask.harness.flow.records import Answer, Event, Mode, Participant
-from realtask.harness.flow.screens import Panel, Plan, Screen
+from realtask.harness.engine.allocation import Arm, Cell, next_cell
+from realtask.harness.engine.log import Answer, Event, Mode, Participant
+from realtask.harness.engine.timeline import Panel, Plan, Screen
 from realtask.harness.study.asked import Asked
 from realtask.harness.study.config import Page, StudyConfig
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from realtask.harness.activity import Activity
+    from realtask.harness.runs.activity import Activity
     from realtask.harness.store.store import Store
 
 
@@ -79,7 +79,7 @@ class Study(BaseModel, ABC):
     @classmethod
     @abstractmethod
     def prepare(cls, config: Any, sources: Sources) -> Self:
-        """Read the study's materials, raising one `UserError` that lists every problem."""
+        """Read the study's materials, raising one `InputError` that lists every problem."""
 
     @abstractmethod
     def arms(self) -> Mapping[str, Arm]: ...

@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from realtask.analysis.errors import InputError
-from realtask.harness.errors import UserError
-from realtask.harness.protocols.registry import study_class
 from realtask.harness.study.base import Sources, Study
 from realtask.harness.study.checks import outline_problems, wording_problems
 from realtask.harness.study.problems import STUDY_FILE, in_study_file
+from realtask.harness.study.protocols import study_class
 from realtask.harness.study.settings import validate
-from realtask.stimuli.errors import BankError
 
 BUILTIN = Path(__file__).parent / "builtin"
 MAX_BYTES = 2**20
@@ -27,7 +25,7 @@ _SLIPS = {
 }
 
 
-class StudyProblems(UserError):
+class StudyProblems(InputError):
     def __init__(self, path: Path, problems: list[str]) -> None:
         self._path, self._given = path, problems
         self.problems = [
@@ -57,7 +55,7 @@ def find_study(study: str | Path | None) -> Path:
     for path in (Path(study), Path(study) / "study.toml", BUILTIN / study / "study.toml"):
         if path.is_file():
             return path
-    raise UserError(
+    raise InputError(
         f"There is no study at '{study}'. Give a study file, a folder that holds study.toml, "
         f"or a built-in study: {', '.join(builtin_names())}."
     )
@@ -65,7 +63,7 @@ def find_study(study: str | Path | None) -> Path:
 
 def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path} is over the limit of 1 MB for a study file.")
+        raise InputError(f"{path} is over the limit of 1 MB for a study file.")
     # Imported here, since workers need no pandas.
     from realtask.analysis.reader.formats import read_text
     from realtask.analysis.reader.limits import MAX_DEPTH, check_depth, too_deep
@@ -79,7 +77,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise too_deep(str(path)) from None
     except ValueError as error:
-        raise UserError(f"{path} is not valid TOML: {error}.{_likely_cause(text, error)}") from None
+        raise InputError(
+            f"{path} is not valid TOML: {error}.{_likely_cause(text, error)}"
+        ) from None
     check_depth(str(path), settings)
     return settings
 
@@ -102,7 +102,7 @@ def load_with_sources(study: str | Path | None, items: Path | None = None) -> tu
     sources = Sources(path.parent, items)
     try:
         prepared = protocol.prepare(config, sources)
-    except (UserError, InputError, BankError) as error:
+    except InputError as error:
         raise StudyProblems(path, [*problems, *str(error).splitlines()]) from None
     if problems := [*problems, *outline_problems(prepared.outline(), prepared.asked())]:
         raise StudyProblems(path, problems)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from realtask.harness.errors import UserError
+from realtask.analysis.errors import InputError
 from realtask.harness.study.wording import PLACEHOLDER
-from realtask.stimuli.errors import BankError, suggestion
+from realtask.stimuli.names import suggestion
 
 Found = tuple[str, str]  # A key of the study file, and what is wrong there.
 STUDY_FILE = "study.toml"
@@ -20,7 +20,7 @@ def in_study_file(found: Found) -> str:
 
 def refuse_any(found: Iterable[Found]) -> None:
     if lines := list(map(in_study_file, found)):
-        raise UserError("\n".join(lines))
+        raise InputError("\n".join(lines))
 
 
 class RowProblems:
@@ -71,7 +71,7 @@ def flag(cells: Mapping[str, str], column: str) -> bool:
     cell = cells.get(column, "")
     meaning = {"": False, "x": True, **FLAGS}.get(cell.lower())
     if meaning is None:
-        raise BankError(
+        raise InputError(
             f"'{cell[:40]}' in '{column}' is not yes or no. Use one, or leave it empty."
         )
     return meaning

@@ -7,7 +7,7 @@ from realtask.analysis.errors import InputError
 from realtask.analysis.reader import name_key, read_table
 from realtask.harness.study.asking import Statement
 from realtask.harness.study.problems import RowProblems, flag, unknown_placeholders
-from realtask.stimuli.errors import BankError, suggestion
+from realtask.stimuli.names import suggestion
 
 COLUMNS = ("prompt", "id", "reverse", "subscale", "note")
 MAX_STATEMENTS = 200
@@ -42,7 +42,7 @@ def read_questionnaire(
             problems.add(row, problem)
         try:
             is_reversed = cells.get("reverse", "").lower() == "r" or flag(cells, "reverse")
-        except BankError as error:
+        except InputError as error:
             problems.add(row, str(error))
             is_reversed = False
         score = _measure(name, cells.get("subscale", ""))

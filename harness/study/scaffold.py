@@ -6,11 +6,10 @@ from pathlib import Path
 
 from realtask.analysis.errors import InputError
 from realtask.analysis.outputs import Output
-from realtask.harness.errors import UserError
-from realtask.harness.protocols.registry import study_class
 from realtask.harness.study.load import BUILTIN, builtin_names, read_toml
 from realtask.harness.study.problems import STUDY_FILE
-from realtask.stimuli.errors import suggestion
+from realtask.harness.study.protocols import study_class
+from realtask.stimuli.names import suggestion
 
 STARTER = Path(__file__).parent / "starter"
 SCHEMA_FILE = "study.schema.json"
@@ -19,7 +18,7 @@ SCHEMA_FILE = "study.schema.json"
 def write_study(folder: Path, builtin: str | None = None) -> list[str]:
     """Copy the starter or a built-in study, overwriting nothing. Returns the names written."""
     if builtin is not None and builtin not in builtin_names():
-        raise UserError(
+        raise InputError(
             f"No built-in study is called '{builtin}'. {suggestion(builtin, builtin_names())}"
         )
     source = BUILTIN / builtin if builtin else STARTER
@@ -32,7 +31,7 @@ def write_study(folder: Path, builtin: str | None = None) -> list[str]:
     try:
         output.check()
     except InputError as error:
-        raise UserError(str(error)) from None
+        raise InputError(str(error)) from None
     with output.writing() as draft:
         # Contents alone are copied, since an installed package may be read-only.
         for name in files:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from realtask.harness.study.config import StudyConfig
 from realtask.harness.study.problems import Found
-from realtask.stimuli.errors import nearest, suggestion
+from realtask.stimuli.names import nearest, suggestion
 
 Path = tuple[str | int, ...]
 

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from realtask.harness.flow.records import Event
+from realtask.harness.engine.log import Event
 from realtask.harness.store.store import Store
 
 AUDIO = "audio"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from realtask.harness.errors import UserError
+from realtask.analysis.errors import InputError
 from realtask.harness.store.store import Store
 
 FACT = "codebook"
@@ -48,14 +48,16 @@ class Codebook:
         self._require_in_use(number)
         edited = self._checked(name, meaning, number)
         if shown and self._codes[number] not in (shown, edited):
-            raise UserError(f"Someone has just changed '{shown.name}'. Read it, and edit it again.")
+            raise InputError(
+                f"Someone has just changed '{shown.name}'. Read it, and edit it again."
+            )
         self._codes[number] = edited
 
     def merge(self, number: int, into: int) -> None:
         if self._codes[number].merged_into == into:
             return
         if number == self._survivor(into):
-            raise UserError("Choose two different codes to merge.")
+            raise InputError("Choose two different codes to merge.")
         self._require_in_use(number, into)
         self._codes[number].merged_into = into
 
@@ -64,7 +66,7 @@ class Codebook:
 
     def _require_in_use(self, *numbers: int) -> None:
         if not self.codes.keys() >= set(numbers):
-            raise UserError("That code has just been merged into another. Choose again.")
+            raise InputError("That code has just been merged into another. Choose again.")
 
     def _survivor(self, number: int) -> int:
         while (later := self._codes[number].merged_into) is not None:
@@ -74,12 +76,12 @@ class Codebook:
     def _checked(self, name: str, meaning: str, own: int | None) -> Code:
         name = " ".join(name.split())
         if not 0 < len(name) <= MAX_NAME or len(meaning) > MAX_MEANING:
-            raise UserError(
+            raise InputError(
                 f"Give the code a name of up to {MAX_NAME} characters, and a meaning of up to "
                 f"{MAX_MEANING:,}."
             )
         if self.number_of(name) not in (None, own):
-            raise UserError(f"There is already a code '{name}'. Use it, or merge the two.")
+            raise InputError(f"There is already a code '{name}'. Use it, or merge the two.")
         return Code(name, meaning.strip())
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from realtask.analysis.think_aloud.agreement import CODINGS_COLUMNS
-from realtask.harness.flow.records import Event
+from realtask.harness.engine.log import Event
 from realtask.harness.store.store import Store
 from realtask.harness.think_aloud.codebook import Codebook
 from realtask.harness.think_aloud.passages import Passage

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from realtask.harness.flow.records import Event, Mode
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Event, Mode
+from realtask.harness.runs.run import Run
 from realtask.harness.think_aloud.timeline import Segment, speakers
 
 TRANSCRIPT = "transcript"

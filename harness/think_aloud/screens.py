@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from realtask.conditions.content import Prose, Text
-from realtask.harness.flow.questions import Option, Question
-from realtask.harness.flow.records import Answer
-from realtask.harness.flow.screens import Panel, Screen
+from realtask.harness.engine.log import Answer
+from realtask.harness.engine.questions import Option, Question
+from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.study.base import reading
 from realtask.harness.study.wording import fill
 from realtask.harness.think_aloud.config import ThinkAloud

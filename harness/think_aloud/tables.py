@@ -6,7 +6,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from realtask.harness.flow.records import Answer, Event
+from realtask.harness.engine.log import Answer, Event
 from realtask.harness.study.base import Log
 from realtask.harness.think_aloud import codebook
 from realtask.harness.think_aloud.audio import AUDIO, Recording

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from realtask.harness.errors import UserError
-from realtask.harness.flow.records import CONSENT_REVOKED, Answer, Event, Mode, Participant
-from realtask.harness.run import Run
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.log import CONSENT_REVOKED, Answer, Event, Mode, Participant
+from realtask.harness.runs.run import Run
 from realtask.harness.store.store import Store
 
 NOTE = "note"
@@ -81,7 +81,7 @@ def add_note(
     A note that is sent twice under one `key` is stored once.
     """
     if not 0 < len(text.strip()) <= MAX_NOTE:
-        raise UserError(f"Write a note of 1 to {MAX_NOTE:,} characters.")
+        raise InputError(f"Write a note of 1 to {MAX_NOTE:,} characters.")
     at_ms = browser_now_ms(store.answers_of(person)) if at_ms is None else at_ms
     data = {"at_ms": at_ms, "text": text.strip()}
     store.add_events([Event(person, NOTE, key or secrets.token_hex(8), data, time.time())])

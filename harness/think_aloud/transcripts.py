@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from realtask.harness.errors import UserError
-from realtask.harness.flow.records import CONSENT_REVOKED, Event
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.log import CONSENT_REVOKED, Event
 from realtask.harness.store.store import Store
 from realtask.harness.think_aloud.audio import recording_of
 from realtask.harness.think_aloud.passages import TRANSCRIPT
@@ -24,10 +24,10 @@ def import_transcript(store: Store, person: str, path: Path, first_trial_at: str
     recording at which the first trial that counts appeared.
     """
     if store.participant(person).excluded == CONSENT_REVOKED:
-        raise UserError(f"{person} revoked their consent, so they can have no transcript.")
+        raise InputError(f"{person} revoked their consent, so they can have no transcript.")
     answers = store.answers_of(person)
     if not agreed_to_recording(answers):
-        raise UserError(f"{person} did not agree to be recorded, so they can have no transcript.")
+        raise InputError(f"{person} did not agree to be recorded, so they can have no transcript.")
     cues, parts = read_cues(path), segments(answers)
     if first_trial_at.strip():
         clock = _other_clock(parts, first_trial_at)
@@ -38,7 +38,7 @@ def import_transcript(store: Store, person: str, path: Path, first_trial_at: str
         if part := _segment_of(parts, clock(cue.start_s), clock(cue.end_s)):
             spoken.setdefault(part, []).append(cue.text)
     if not spoken:
-        raise UserError(
+        raise InputError(
             f"Nothing in {path.name} was said while {person} took part. Check the file, and the "
             "time of the first trial."
         )
@@ -56,7 +56,7 @@ def import_transcript(store: Store, person: str, path: Path, first_trial_at: str
 def _own_clock(store: Store, person: str, cues: Sequence[Cue]) -> Callable[[float], float]:
     recording, last = recording_of(store, person), max(cue.end_s for cue in cues)
     if not recording or last > recording.seconds + OVERRUN_S:
-        raise UserError(
+        raise InputError(
             f"The transcript lasts {last:,.0f} s, but {person} has {recording.seconds:,.0f} s of "
             "audio here. If it comes from another recording, such as Zoom's, give the time in it "
             "at which the first trial appeared."
@@ -67,10 +67,10 @@ def _own_clock(store: Store, person: str, cues: Sequence[Cue]) -> Callable[[floa
 def _other_clock(parts: Sequence[Segment], first_trial_at: str) -> Callable[[float], float]:
     offset_s = clock_seconds(first_trial_at)
     if offset_s is None:
-        raise UserError(f"'{first_trial_at}' is not a time. Write it like 2:35 or 0:02:35.5.")
+        raise InputError(f"'{first_trial_at}' is not a time. Write it like 2:35 or 0:02:35.5.")
     first = next((part for part in parts if part.position), None)
     if first is None:
-        raise UserError("This person has answered no trial, so there is nothing to line up with.")
+        raise InputError("This person has answered no trial, so there is nothing to line up with.")
     return lambda second: first.start_ms + 1000 * (second - offset_s)
 
 

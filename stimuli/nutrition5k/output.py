@@ -4,7 +4,7 @@ import hashlib
 import shutil
 from pathlib import Path
 
-from realtask.stimuli.errors import BankError
+from realtask.analysis.errors import InputError
 
 UNFINISHED = ".nutrition5k-unfinished"
 TEXTS = ("ATTRIBUTION.md", "credit.md", "items.csv")
@@ -16,10 +16,10 @@ def replaceable_files(out: Path) -> list[Path]:
     if not out.exists():
         return []
     if not out.is_dir():
-        raise BankError(f"{out} is a file. Give --out a new or empty folder.")
+        raise InputError(f"{out} is a file. Give --out a new or empty folder.")
     if not (out / RECORD).is_file():
         if {entry.name for entry in out.iterdir()} - {UNFINISHED, ".DS_Store"}:
-            raise BankError(
+            raise InputError(
                 f"{out} holds files that this command did not write. "
                 "Give --out a new or empty folder."
             )
@@ -30,7 +30,7 @@ def replaceable_files(out: Path) -> list[Path]:
     images = [file for file in out.glob("images/*.webp") if f"images/{file.name}" in names]
     for file in images + texts:
         if _checksum_line(file, out) not in recorded:
-            raise BankError(
+            raise InputError(
                 f"{file} has been edited since it was built. Give --out a new folder, "
                 "or delete that file to have it replaced."
             )
@@ -43,7 +43,7 @@ def publish(staged: Path, out: Path) -> None:
     files = [*sorted(staged.glob("images/*")), *(staged / name for name in TEXTS)]
     for place in (out / file.relative_to(staged) for file in files):
         if place.exists() and place not in earlier:
-            raise BankError(f"{place} would be overwritten. Move it, or give --out a new folder.")
+            raise InputError(f"{place} would be overwritten. Move it, or give --out a new folder.")
     # The record lists both banks, so that a build stopped from here on can be run again.
     lines = [_checksum_line(file, out) for file in earlier]
     lines += [_checksum_line(file, staged) for file in files]

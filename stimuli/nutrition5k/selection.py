@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from realtask.stimuli.errors import BankError
+from realtask.analysis.errors import InputError
 from realtask.stimuli.food_bank import EXAMPLES, PLATES_PER_SIDE
 from realtask.stimuli.nutrition5k.photos import Floats, Photo
 from realtask.stimuli.nutrition5k.shortlist import Candidate
@@ -141,8 +141,8 @@ def _best_first(fit: Floats) -> list[int]:
     return [int(index) for index in order[np.isfinite(fit[order])]]
 
 
-def _too_few(usable: int) -> BankError:
-    return BankError(
+def _too_few(usable: int) -> InputError:
+    return InputError(
         f"Too few usable photos ({usable}) for {PLATES_PER_SIDE} plates on each side of the "
         "threshold and their examples. Use a fuller copy of Nutrition5k, with its photos at "
         "imagery/realsense_overhead/dish_*/rgb.png."

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 
 import httpx
 
-from realtask.stimuli.errors import BankError
+from realtask.analysis.errors import InputError
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Folder:
         try:
             return parse(file.read_bytes()) if file.is_file() else None
         except ValueError as error:
-            raise BankError(f"Cannot read {file}: {error}. Replace it with a new copy.") from None
+            raise InputError(f"Cannot read {file}: {error}. Replace it with a new copy.") from None
 
     def require(self, path: str, parse: Callable[[bytes], T]) -> T:
         if not self.root.is_dir():
@@ -43,7 +43,7 @@ class Folder:
             problem = f"{self.root} has no {path}"
         else:
             return parsed
-        raise BankError(
+        raise InputError(
             f"{problem}. Give --from the Nutrition5k folder that holds metadata/ and imagery/, "
             "or leave it out to download the files."
         )
@@ -61,7 +61,7 @@ class Download:
         try:
             if (kept := self.kept.read(path, parse)) is not None:
                 return kept
-        except BankError:
+        except InputError:
             pass  # Damaged on disk, as by a power cut: fetch it again.
         address = f"{self.url}/{path}"
         content = self._fetch(address)
@@ -70,7 +70,7 @@ class Download:
         try:
             parsed = parse(content)
         except ValueError as error:
-            raise BankError(
+            raise InputError(
                 f"Cannot read {address}: {error}. A sign-in page may be in the way. {RESUME}"
             ) from None
         file = self.kept.root / path
@@ -82,7 +82,7 @@ class Download:
 
     def require(self, path: str, parse: Callable[[bytes], T]) -> T:
         if (parsed := self.read(path, parse)) is None:
-            raise BankError(
+            raise InputError(
                 f"{self.url} has no {path}. Give --url the address that holds metadata/ and "
                 "imagery/, or give a local copy with --from."
             )
@@ -94,7 +94,7 @@ class Download:
             try:
                 response = self.client.get(address, follow_redirects=True, timeout=TIMEOUT_SECONDS)
             except (httpx.InvalidURL, httpx.UnsupportedProtocol):
-                raise BankError(
+                raise InputError(
                     f"{self.url!r} is not a web address. Give --url one that starts with "
                     "https://, or give a folder with --from."
                 ) from None
@@ -106,4 +106,4 @@ class Download:
             if response.status_code == httpx.codes.NOT_FOUND:
                 return None
             problem = f"the server answered {response.status_code} {response.reason_phrase}"
-        raise BankError(f"Cannot download {address}: {problem}. {RESUME}")
+        raise InputError(f"Cannot download {address}: {problem}. {RESUME}")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
-from realtask.stimuli.errors import BankError
+from realtask.analysis.errors import InputError
 from realtask.stimuli.images import find_image, image_name, web_image
 
 
@@ -47,13 +47,13 @@ def test_a_16_bit_scan_keeps_its_shades(tmp_path):
 def test_a_file_that_was_cut_short_is_refused(tmp_path, suffix):
     Image.effect_noise((200, 200), 50).save(path := tmp_path / f"cut.{suffix}")
     path.write_bytes(path.read_bytes()[:3000])
-    with pytest.raises(BankError, match=path.name):
+    with pytest.raises(InputError, match=path.name):
         image_name(path)
 
 
 def test_too_many_pixels_are_refused(tmp_path):
     Image.new("1", (9000, 9000)).save(path := tmp_path / "vast.png")
-    with pytest.raises(BankError, match="over 80,000,000 pixels"):
+    with pytest.raises(InputError, match="over 80,000,000 pixels"):
         image_name(path)
 
 

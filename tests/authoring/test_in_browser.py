@@ -4,9 +4,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from realtask.analysis.api import analyze
+from realtask.harness.engine.questions import BOXES
 from realtask.harness.export import tables_of
-from realtask.harness.flow.questions import BOXES
-from realtask.harness.simulate import Crowd, simulate
+from realtask.harness.runs.simulate import Crowd, simulate
 from support.authoring import BINARY, NUMERIC, messages, own_study
 from support.person import PHONE
 from support.servers import Server

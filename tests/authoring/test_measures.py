@@ -6,9 +6,9 @@ from pytest import approx
 from typer.testing import CliRunner
 
 from realtask.analysis import analyze
+from realtask.analysis.errors import InputError
 from realtask.analysis.tables import read_tables
 from realtask.harness.cli.main import app
-from realtask.harness.errors import UserError
 from realtask.harness.study.load import load_study
 from support.authoring import (
     ADVICE,
@@ -19,7 +19,7 @@ from support.authoring import (
     problems_of,
     simulated_tables,
 )
-from support.desks import open_desk
+from support.sessions import open_sessions
 
 QUESTIONS = """
 [scales.seven]
@@ -214,5 +214,5 @@ def test_answers_in_a_new_unit_cannot_join_a_run(tmp_path):
     rows = [row | {"truth": 500 + 100 * n} for n, row in enumerate(messages())]
     simulated_tables(own_study(tmp_path, NUMERIC + ADVICE, rows), 2)
     own_study(tmp_path, NUMERIC.replace("euros", "pounds") + ADVICE, rows)
-    with pytest.raises(UserError, match=r"task\.number\.unit has changed"):
-        open_desk(tmp_path, tmp_path / "data", new_version=True)
+    with pytest.raises(InputError, match=r"task\.number\.unit has changed"):
+        open_sessions(tmp_path, tmp_path / "data", new_version=True)

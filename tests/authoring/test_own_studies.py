@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from realtask.harness.errors import UserError
-from realtask.harness.flow.allocation import Cell
-from realtask.harness.flow.screens import released
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.timeline import released
 from realtask.harness.protocols.advice import config
 from realtask.harness.study.base import Phase
 from realtask.harness.study.load import builtin_names, load_study
@@ -126,7 +126,7 @@ def test_new_writes_a_study_that_fits_its_schema_and_overwrites_nothing(tmp_path
     written = tomllib.loads((tmp_path / "study.toml").read_text("utf-8"))
     validator = jsonschema.Draft202012Validator(schema)
     assert validator.is_valid(written) and not validator.is_valid(written | {"titel": ""})
-    with pytest.raises(UserError, match="already has"):
+    with pytest.raises(InputError, match="already has"):
         write_study(tmp_path)
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from realtask.harness.participant.render import static
+from realtask.harness.server.render import static
 from support.person import PHONE
 
 SMALL = PHONE | {"viewport": {"width": 360, "height": 640}}

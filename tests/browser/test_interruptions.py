@@ -6,7 +6,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from realtask.harness.recruitment import completion_code
+from realtask.harness.runs.recruitment import completion_code
 from support.person import Person
 from support.servers import Server, wait_until
 from support.studies import SHORT, edited_study

@@ -8,9 +8,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from realtask.harness.flow.records import RESTORES
-from realtask.harness.messages import Ending
-from realtask.harness.participant.render import Renderer
+from realtask.harness.engine.log import RESTORES
+from realtask.harness.runs.messages import Ending
+from realtask.harness.server.render import Renderer
 from support.person import Person
 from support.servers import wait_until
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from realtask.harness.desk import Desk
-from support.desks import arrive
+from realtask.harness.runs.sessions import Sessions
 from support.servers import wait_until
+from support.sessions import arrive
 
 
 @pytest.mark.browsers("chromium")
@@ -13,7 +13,7 @@ def test_only_a_quick_link_asks_for_several_screens_at_once(
     server, new_person, who, request_ms, is_joined
 ):
     page, asked = new_person().page, []
-    arrive(Desk(server.run()), who)
+    arrive(Sessions(server.run()), who)
 
     def serve(route):
         asked.append({f"img/{name}" for name in route.request.url.partition("img/")[2].split("+")})

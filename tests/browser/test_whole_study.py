@@ -5,12 +5,12 @@ import re
 import pandas as pd
 import pytest
 
-from realtask.harness.desk import Desk
-from realtask.harness.recruitment import completion_code
-from support.desks import arrive
+from realtask.harness.runs.recruitment import completion_code
+from realtask.harness.runs.sessions import Sessions
 from support.manual import block_with, commands_in
 from support.person import PHONE
 from support.servers import Server, realtask
+from support.sessions import arrive
 from support.studies import edited_study
 
 pytestmark = pytest.mark.browsers("chromium")
@@ -53,19 +53,19 @@ def exported(folder, pseudonym):
 def test_each_arm_can_be_finished_and_the_export_equals_the_clicks(
     full_server, new_person, tmp_path
 ):
-    desk = Desk(full_server.run())
-    by_arm = {arrive(desk, f"whole{n}").person.arm: f"whole{n}" for n in range(16)}
+    sessions = Sessions(full_server.run())
+    by_arm = {arrive(sessions, f"whole{n}").person.arm: f"whole{n}" for n in range(16)}
     people = {}
     for seed, arm in enumerate(ARMS):
         people[arm] = new_person(seed, **(PHONE if seed % 2 else {}))
         ending = people[arm].resume(f"{full_server.url}?id={by_arm[arm]}").finish()
-        assert completion_code(desk.run, "finished") in ending["stage"]
+        assert completion_code(sessions.run, "finished") in ending["stage"]
         people[arm].wait_for_streamlit()
 
     assert realtask("export", "--data", full_server.data, "--out", tmp_path).returncode == 0
     trials = pd.read_csv(tmp_path / "trials.csv").dropna(subset="position")
     for arm, person in people.items():
-        (record,) = desk.store.records_of(by_arm[arm])
+        (record,) = sessions.store.records_of(by_arm[arm])
         assert exported(tmp_path, record.id) == clicked(person)
         own = trials[trials["participant"] == record.id]
         assert (len(own), set(own["arm"])) == (24, {arm})

@@ -1,8 +1,8 @@
 import pytest
 
+from realtask.analysis.errors import InputError
 from realtask.conditions import Bars, Bullets, Evidence, Highlights, Overlay, Table, Text
 from realtask.conditions.designs.registry import load_design
-from realtask.stimuli.errors import BankError
 
 LOAN = {"features": {"Debt": "900", "Age": "31"}, "options": ("Refuse", "Approve")}
 
@@ -46,7 +46,7 @@ def test_confidence(cell):
     ],
 )
 def test_bad_evidence_is_explained(use, fields, message):
-    with pytest.raises(BankError, match=message):
+    with pytest.raises(InputError, match=message):
         run(use, fields)
 
 
@@ -98,7 +98,7 @@ def test_contrastive_takes_the_foil_from_the_sheet_among_many_options():
 )
 def test_a_mistake_in_a_design_is_reported_by_file_and_line(tmp_path, code, message):
     (tmp_path / "own.py").write_text(code)
-    with pytest.raises(BankError, match=message):
+    with pytest.raises(InputError, match=message):
         run("own.py:mine", {}, folder=tmp_path)
 
 
@@ -110,5 +110,5 @@ def test_an_installed_package_adds_designs(tmp_path, monkeypatch):
     (about / "entry_points.txt").write_text(points)
     monkeypatch.syspath_prepend(tmp_path)
     assert run("shout", {"why": "Debt"}, {"end": "!"}) == (Text("Debt!"),)
-    with pytest.raises(BankError, match="installed but fails to load"):
+    with pytest.raises(InputError, match="installed but fails to load"):
         run("broken", {})

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from realtask.harness.desk import Desk
+from realtask.harness.runs.sessions import Sessions
 from support.console import Console
 from support.servers import Server
 from support.speakers import lab_study
@@ -15,13 +15,13 @@ def lab_server(tmp_path_factory):
 
 
 @pytest.fixture
-def desk(lab_server):
+def sessions(lab_server):
     """Of a run with nobody in it. Its process is not the console's."""
-    desk = Desk(lab_server.run())
-    for person in desk.store.participants("live", "pilot"):
-        desk.store.erase(person.id, "erased")
-    desk.store.set_fact("paused", False)
-    return desk
+    sessions = Sessions(lab_server.run())
+    for person in sessions.store.participants("live", "pilot"):
+        sessions.store.erase(person.id, "erased")
+    sessions.store.set_fact("paused", False)
+    return sessions
 
 
 @pytest.fixture

@@ -4,44 +4,44 @@ import re
 
 from playwright.sync_api import expect
 
+from realtask.harness.engine.log import CONSENT_REVOKED
 from realtask.harness.fielding.blinding import OPENED, looks, record_look
 from realtask.harness.fielding.erasure import erase_person
-from realtask.harness.flow.records import CONSENT_REVOKED
 from support.speakers import speak
 
 WHO = "Pseudonym or recruitment id"
 
 
-def count(desk, action):
-    return sum(entry.action == action for entry in desk.store.audit())
+def count(sessions, action):
+    return sum(entry.action == action for entry in sessions.store.audit())
 
 
-def test_pausing_happens_once_and_reaches_every_tab(console, desk):
+def test_pausing_happens_once_and_reaches_every_tab(console, sessions):
     page = console.open().page
     console.double_click(console.button("Pause"), console.button("Resume"))
-    assert desk.store.facts()["paused"]
-    assert (count(desk, "paused"), count(desk, "resumed")) == (1, 0)
+    assert sessions.store.facts()["paused"]
+    assert (count(sessions, "paused"), count(sessions, "resumed")) == (1, 0)
 
-    desk.store.set_fact("paused", False)
+    sessions.store.set_fact("paused", False)
     console.tick()
     console.see("Open to new people")
-    desk.store.set_fact("paused", True)
+    sessions.store.set_fact("paused", True)
     console.button("Pause").click()  # This tab is behind.
     console.see("Paused.")
-    assert desk.store.facts()["paused"] and count(desk, "paused") == 1
+    assert sessions.store.facts()["paused"] and count(sessions, "paused") == 1
 
     console.visit("Links").visit("Progress")
-    desk.store.set_fact("paused", False)
-    speak(desk, "arrival")
+    sessions.store.set_fact("paused", False)
+    speak(sessions, "arrival")
     for _ in range(10):
         console.tick()
     expect(page.get_by_test_id("stMetric").first).to_have_text(re.compile(r"Joined\s*1"))
     assert console.rest().page.evaluate("timers.size") == 2
 
 
-def test_only_the_person_on_show_is_erased(console, desk):
-    page, store = console.page, desk.store
-    ann, bob, cat = (speak(desk, who)[0] for who in ("ann-1", "bob-1", "cat-1"))
+def test_only_the_person_on_show_is_erased(console, sessions):
+    page, store = console.page, sessions.store
+    ann, bob, cat = (speak(sessions, who)[0] for who in ("ann-1", "bob-1", "cat-1"))
     console.open("people")
     expect(page.get_by_test_id("stDataFrame")).to_contain_text("bob-1")
     console.enter(WHO, "ob-")
@@ -65,13 +65,13 @@ def test_only_the_person_on_show_is_erased(console, desk):
     console.enter(WHO, "cat-1").see("(cat-1)")
     console.unfold("Erase this person")
     console.see("This erases every record of cat-1")
-    erase_person(desk.run, cat)
+    erase_person(sessions.run, cat)
     console.button("Erase for good").click()
     console.see("cat-1 had already withdrawn or been erased")
 
 
-def test_an_exclusion_is_never_undone_unseen(console, desk):
-    page, store, (ann, _) = console.page, desk.store, speak(desk, "ann-2")
+def test_an_exclusion_is_never_undone_unseen(console, sessions):
+    page, store, (ann, _) = console.page, sessions.store, speak(sessions, "ann-2")
     console.open("people").enter(WHO, "ann-2")
     page.get_by_label("Reason").fill("a bot")
     console.double_click(console.button("Exclude"), console.button("Include again"))
@@ -84,16 +84,16 @@ def test_an_exclusion_is_never_undone_unseen(console, desk):
     assert store.participant(ann).excluded == CONSENT_REVOKED
 
 
-def test_no_report_outlives_an_erasure_and_every_look_is_recorded(console, desk):
-    page, before = console.page, count(desk, OPENED)
-    ann, bob, cat = (speak(desk, who)[0] for who in ("ann-3", "bob-3", "cat-3"))
+def test_no_report_outlives_an_erasure_and_every_look_is_recorded(console, sessions):
+    page, before = console.page, count(sessions, OPENED)
+    ann, bob, cat = (speak(sessions, who)[0] for who in ("ann-3", "bob-3", "cat-3"))
     console.open("results").open_outcomes().visit("Links").visit("Results")
     console.button("Analyse the data").click()
     console.button("Download the report").wait_for()
-    assert count(desk, OPENED) == before + 3
-    record_look(desk.run, "by a command")
-    record_look(desk.run, "by a command")
-    latest, times = looks(desk.run).popitem()
+    assert count(sessions, OPENED) == before + 3
+    record_look(sessions.run, "by a command")
+    record_look(sessions.run, "by a command")
+    latest, times = looks(sessions.run).popitem()
     assert latest.endswith("by a command, with 3 finished") and times == 2
 
     report = page.frame_locator("iframe")
@@ -101,19 +101,19 @@ def test_no_report_outlives_an_erasure_and_every_look_is_recorded(console, desk)
     expect(report.locator("section:target")).to_be_in_viewport()
 
     assert bob in console.download_words("Download the report")
-    erase_person(desk.run, bob)
+    erase_person(sessions.run, bob)
     words = console.download_words("Download the report")
     assert ann in words and bob not in words
-    desk.store.exclude(cat, CONSENT_REVOKED)
+    sessions.store.exclude(cat, CONSENT_REVOKED)
     console.tick()
     console.see("The last report was discarded")
     expect(page.locator("iframe")).to_have_count(0)
 
 
-def test_the_mode_stays_and_so_do_the_findings_until_an_erasure(console, desk, tmp_path):
+def test_the_mode_stays_and_so_do_the_findings_until_an_erasure(console, sessions, tmp_path):
     page = console.page
     for who in ("ann-4", "bob-4"):
-        speak(desk, who, pilot=desk.run.key("pilot"))
+        speak(sessions, who, pilot=sessions.run.key("pilot"))
     console.open().page.get_by_text("Pilot", exact=True).click()
     console.visit("Payment").reload().see("Showing: Pilot")
     assert page.get_by_role("link", name="People").get_attribute("href").endswith("?mode=pilot")
@@ -125,7 +125,7 @@ def test_the_mode_stays_and_so_do_the_findings_until_an_erasure(console, desk, t
     console.see("2 of 3 people need a look").visit("Links").visit("Payment")
     finding = page.get_by_test_id("stTable").get_by_text("we have no record. Not analysed.")
     expect(finding).to_be_in_viewport(ratio=1)
-    erase_person(desk.run, "bob-4")
+    erase_person(sessions.run, "bob-4")
     console.tick()
     console.see("The last findings were discarded")
     expect(page.get_by_text("bob-4")).to_have_count(0)

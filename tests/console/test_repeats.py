@@ -3,29 +3,33 @@
 import pytest
 from typer.testing import CliRunner
 
+from realtask.analysis.errors import InputError
 from realtask.harness.cli.main import app
-from realtask.harness.errors import UserError
+from realtask.harness.engine.log import CONSENT_REVOKED
+from realtask.harness.engine.timeline import unpack
 from realtask.harness.fielding.erasure import erase_records
-from realtask.harness.flow.records import CONSENT_REVOKED
-from realtask.harness.flow.screens import unpack
-from realtask.harness.messages import Reply
 from realtask.harness.protocols.crowd import phases
+from realtask.harness.runs.messages import Reply
 from realtask.harness.think_aloud.codebook import Codebook
-from support.desks import arrive, open_desk
+from support.sessions import arrive, open_sessions
 
 
 @pytest.fixture
 def crowd(tmp_path):
-    desk = open_desk("crowd-tasks", tmp_path)
+    sessions = open_sessions("crowd-tasks", tmp_path)
     for who in ("ann", "bob", "cat"):
-        propose(desk, who)
-    return desk
+        propose(sessions, who)
+    return sessions
 
 
-def propose(desk, who):
-    person = arrive(desk, who).person
-    acts = desk.run.study.play(person.cell, unpack(desk.store.plan(person.id)), "paper", 0, 0)
-    desk.submit(desk.token(person.id), [Reply(step=n, values=a.values) for n, a in enumerate(acts)])
+def propose(sessions, who):
+    person = arrive(sessions, who).person
+    acts = sessions.run.study.play(
+        person.cell, unpack(sessions.store.plan(person.id)), "paper", 0, 0
+    )
+    sessions.submit(
+        sessions.token(person.id), [Reply(step=n, values=a.values) for n, a in enumerate(acts)]
+    )
 
 
 def test_withholding_leaves_other_exclusions_alone(crowd):
@@ -47,7 +51,7 @@ def test_a_proposal_that_comes_after_the_list_keeps_the_phase_open(crowd, tmp_pa
 
     phase("--list")
     propose(crowd, "dan")
-    with pytest.raises(UserError, match="changed while you were reading"):
+    with pytest.raises(InputError, match="changed while you were reading"):
         phase("--close", "propose", "--early")
     phase("--list")
     assert "Closed" in phase("--close", "propose", "--early")
@@ -57,7 +61,7 @@ def test_a_record_that_was_not_shown_is_not_erased(crowd):
     shown = crowd.store.records_of("ann")
     phases.close(crowd.run, "live", "propose", early=True)
     arrive(crowd, "ann")
-    with pytest.raises(UserError, match="Nothing was erased"):
+    with pytest.raises(InputError, match="Nothing was erased"):
         erase_records(crowd.run, shown)
     assert erase_records(crowd.run, crowd.store.records_of("ann")) == 2
 
@@ -67,6 +71,6 @@ def test_changes_to_the_codebook_can_come_twice():
     assert [book.add(name) for name in ("a", "a", "b", "c")] == [0, 0, 1, 2]
     book.merge(0, 1)
     book.merge(0, 1)
-    with pytest.raises(UserError, match="just been merged"):
+    with pytest.raises(InputError, match="just been merged"):
         book.merge(0, 2)  # This must not take 'b' with it.
     assert list(book.codes) == [1, 2]

@@ -4,8 +4,8 @@ from realtask.analysis.api import analyze
 from realtask.harness.export import run_tables
 from realtask.harness.fielding.erasure import erase_person
 from realtask.harness.protocols.crowd import phases
-from realtask.harness.simulate import Crowd
-from realtask.harness.simulate_http import simulate_over_http
+from realtask.harness.runs.simulate import Crowd
+from realtask.harness.runs.simulate_http import simulate_over_http
 from support.console import Console
 from support.person import PHONE
 from support.servers import Server

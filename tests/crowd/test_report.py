@@ -9,9 +9,9 @@ from realtask.analysis.tables import write_tables
 from realtask.harness.export import tables_of
 from realtask.harness.protocols.crowd import phases
 from realtask.harness.protocols.crowd.people import traits
-from realtask.harness.simulate import Crowd, simulate
+from realtask.harness.runs.simulate import Crowd, simulate
 from support import manual
-from support.desks import open_desk
+from support.sessions import open_sessions
 
 LARGER = {
     "proposals = 50": "proposals = 15",
@@ -25,7 +25,7 @@ LARGER = {
 
 @pytest.fixture(scope="module")
 def run(small_study, tmp_path_factory):
-    run = open_desk(small_study(LARGER), tmp_path_factory.mktemp("data") / "crowd-demo").run
+    run = open_sessions(small_study(LARGER), tmp_path_factory.mktemp("data") / "crowd-demo").run
     simulate(run, Crowd(300, "paper", 0))
     return run
 

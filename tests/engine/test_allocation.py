@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from realtask.harness.flow.allocation import Arm, Cell, next_cell
+from realtask.harness.engine.allocation import Arm, Cell, next_cell
 
 ARMS = {"a": Arm(3, ["x", "y"]), "b": Arm(3, ["x", "y"]), "c": Arm(1), "d": Arm(1)}
 quick = settings(max_examples=50, derandomize=True, deadline=None)

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from realtask.conditions.content import Images
-from realtask.harness.flow.allocation import Cell
-from realtask.harness.flow.screens import pack, released, unpack
-from realtask.harness.participant.render import Renderer
+from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.timeline import pack, released, unpack
+from realtask.harness.server.render import Renderer
 from realtask.harness.study.base import Phase
 from realtask.harness.study.load import load_study
 

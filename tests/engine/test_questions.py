@@ -1,7 +1,7 @@
 import pytest
 
-from realtask.harness.flow.questions import InvalidAnswer, Question
-from realtask.harness.participant.refusals import refusals
+from realtask.harness.engine.questions import InvalidAnswer, Question
+from realtask.harness.server.refusals import refusals
 from realtask.harness.study.load import load_study
 from realtask.harness.study.wording import Wording
 from support.authoring import ADVICE, NUMERIC, own_study

@@ -10,13 +10,13 @@ from threading import Event
 import httpx
 import psutil
 
-from realtask.harness.desk import Desk
-from realtask.harness.errors import UserError
-from realtask.harness.flow.screens import unpack
-from realtask.harness.simulate import Crowd
-from realtask.harness.simulate_http import simulate_over_http
-from support.desks import entry, replies
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.timeline import unpack
+from realtask.harness.runs.sessions import Sessions
+from realtask.harness.runs.simulate import Crowd
+from realtask.harness.runs.simulate_http import simulate_over_http
 from support.servers import Server, answers_at, wait_until
+from support.sessions import entry, replies
 from support.studies import SHORT, edited_study
 
 KILLS = 20
@@ -42,7 +42,7 @@ def test_twenty_kills_and_a_database_crash_under_load(tmp_path, db, request):
             try:
                 # This fails if the server ever goes back on a step that it has acknowledged.
                 return simulate_over_http(run.study, crowd, server.url, lambda: finished.append(1))
-            except UserError as error:
+            except InputError as error:
                 # A kill can hit the check of the link, which comes before anyone is sent.
                 if not str(error).startswith("No study answers"):
                     raise
@@ -91,9 +91,11 @@ def test_twenty_kills_and_a_database_crash_under_load(tmp_path, db, request):
 
 def test_a_full_disk_gives_retries_and_a_clear_message(tmp_path):
     with Server("nutrition", tmp_path) as server, httpx.Client(base_url=server.url) as client:
-        desk = Desk(server.run())
-        token = client.post("api/enter", json=entry(desk, "ann").model_dump()).json()["token"]
-        answers = [reply.model_dump() for reply in replies(desk, desk.store.records_of("ann")[0])]
+        sessions = Sessions(server.run())
+        token = client.post("api/enter", json=entry(sessions, "ann").model_dump()).json()["token"]
+        answers = [
+            reply.model_dump() for reply in replies(sessions, sessions.store.records_of("ann")[0])
+        ]
         # With this limit, no file of the server's can grow past the size of its own messages.
         worker, unlimited = worker_of(server), resource.RLIM_INFINITY
         worker.rlimit(psutil.RLIMIT_FSIZE, (4096, unlimited))
@@ -114,12 +116,12 @@ def test_a_full_disk_gives_retries_and_a_clear_message(tmp_path):
 def test_fifty_arrivals_at_once_over_three_workers(tmp_path, db):
     options = ["--workers", 3, *(["--db", db] if db else [])]
     with Server("nutrition", tmp_path, *options) as server, ThreadPoolExecutor(50) as pool:
-        desk = Desk(server.run())
-        bodies = [entry(desk, f"person{n // 2}").model_dump() for n in range(100)]
+        sessions = Sessions(server.run())
+        bodies = [entry(sessions, f"person{n // 2}").model_dump() for n in range(100)]
         with httpx.Client(base_url=server.url, timeout=60) as client:
             joined = list(pool.map(lambda b: client.post("api/enter", json=b).json(), bodies))
         assert len({reply["token"] for reply in joined}) == 50
-        people = desk.store.participants("live")
+        people = sessions.store.participants("live")
         assert len(people) == 50
         for start in range(0, 48, 8):
             block = Counter(person.arm for person in people[start : start + 8])

@@ -14,12 +14,12 @@ import psutil
 import psycopg
 import pytest
 
-from realtask.harness.desk import Desk
-from realtask.harness.run import open_run
+from realtask.harness.runs.run import open_run
+from realtask.harness.runs.sessions import Sessions
 from realtask.harness.store import copy
 from realtask.harness.store.database import POSTGRES_CONNECTIONS, StoreUnavailable
-from support.desks import arrive, entry, open_desk, replies, take_part
 from support.servers import REALTASK, Server, free_port, realtask, wait_until
+from support.sessions import arrive, entry, open_sessions, replies, take_part
 from support.studies import SHORT, edited_study
 
 
@@ -38,15 +38,17 @@ def people_in_a_copy(data, tmp_path):
 def test_a_moved_folder_is_noticed_and_a_stopped_runs_file_is_whole(study, tmp_path):
     data, away = tmp_path / "data", tmp_path / "away"
     with Server(study, data, console=True) as server, httpx.Client(base_url=server.url) as client:
-        desk = Desk(open_run(data))
+        sessions = Sessions(open_run(data))
         joined = [
-            client.post("api/enter", json=entry(desk, f"p{n}").model_dump()) for n in range(5)
+            client.post("api/enter", json=entry(sessions, f"p{n}").model_dump()) for n in range(5)
         ]
         token = joined[0].json()["token"]
-        first = replies(desk, desk.store.participant(desk.holder_of(token)))[0].model_dump()
+        first = replies(sessions, sessions.store.participant(sessions.holder_of(token)))[
+            0
+        ].model_dump()
         requests = {
             "api/answers": {"token": token, "answers": [first]},
-            "api/enter": entry(desk, "newcomer").model_dump(),
+            "api/enter": entry(sessions, "newcomer").model_dump(),
             "api/withdraw": {"token": token},
         }
         data.rename(away)
@@ -90,8 +92,8 @@ def test_a_kill_during_start_up_leaves_no_process_behind(study, tmp_path):
 
 
 def test_a_backup_that_is_stopped_leaves_nothing_in_the_way(study, tmp_path):
-    desk, out = open_desk(study, tmp_path / "data"), tmp_path / "out" / "run.backup"
-    take_part(desk, "ann")
+    sessions, out = open_sessions(study, tmp_path / "data"), tmp_path / "out" / "run.backup"
+    take_part(sessions, "ann")
     stop = "import os; from realtask.harness.store.database import Database as D; "
     stop += "D.snapshot = lambda _: os._exit(9); from realtask.harness.cli.main import main; main()"
     arguments = ["backup", "--data", str(tmp_path / "data"), "--out", str(out)]
@@ -105,19 +107,19 @@ def test_a_backup_that_is_stopped_leaves_nothing_in_the_way(study, tmp_path):
 
 
 def test_sqlite_syncs_fully_and_checkpoints_only_while_no_writer_can_start(study, tmp_path):
-    desk = open_desk(study, tmp_path / "data")
-    with desk.store.database.transaction() as connection:
+    sessions = open_sessions(study, tmp_path / "data")
+    with sessions.store.database.transaction() as connection:
         settings = ("fullfsync", "wal_autocheckpoint")
         assert [connection.exec_driver_sql(f"PRAGMA {s}").scalar() for s in settings] == [1, 0]
-    file = desk.store.database.file
-    with desk.store.database.exclusive():
+    file = sessions.store.database.file
+    with sessions.store.database.exclusive():
         assert not file.checkpoint()
     assert file.checkpoint()
 
     log = tmp_path / "data" / "run.sqlite-wal"
     before = log.stat().st_size
     for number in range(1500):
-        desk.store.set_fact("count", number)
+        sessions.store.set_fact("count", number)
     assert log.stat().st_size < max(before + 1, 1500 * 4096)
 
 
@@ -125,21 +127,21 @@ def test_postgres_connections_are_bounded_checked_and_given_up_when_frozen(
     study, tmp_path, postgres, monkeypatch
 ):
     db = postgres.new_database()
-    desk = open_desk(study, tmp_path / "data", db)
-    database, person = desk.store.database, arrive(desk, "ann").person
+    sessions = open_sessions(study, tmp_path / "data", db)
+    database, person = sessions.store.database, arrive(sessions, "ann").person
     ours = "FROM pg_stat_activity WHERE datname = current_database() AND pid != pg_backend_pid()"
     with psycopg.connect(db, autocommit=True) as admin, ThreadPoolExecutor(4) as pool:
         with ExitStack() as held:
             for _ in range(POSTGRES_CONNECTIONS):
                 held.enter_context(database.transaction())
-            waiting = [pool.submit(desk.store.progress, person.id) for _ in range(4)]
+            waiting = [pool.submit(sessions.store.progress, person.id) for _ in range(4)]
             with pytest.raises(TimeoutError):
                 waiting[0].result(0.5)
             assert admin.execute(f"SELECT count(*) {ours}").fetchone()[0] == POSTGRES_CONNECTIONS
         assert [each.result() for each in waiting] == [0] * 4
 
         admin.execute(f"SELECT pg_terminate_backend(pid, 30000) {ours}")
-        assert desk.store.progress(person.id) == 0
+        assert sessions.store.progress(person.id) == 0
 
         monkeypatch.setattr("realtask.harness.store.postgres.SILENCE_S", 2)
         frozen = None
@@ -154,5 +156,5 @@ def test_postgres_connections_are_bounded_checked_and_given_up_when_frozen(
         finally:
             os.kill(frozen, signal.SIGCONT)
     monkeypatch.undo()
-    assert take_part(desk, "ann").ending.reason == "finished"
-    desk.store.close()
+    assert take_part(sessions, "ann").ending.reason == "finished"
+    sessions.store.close()

@@ -9,14 +9,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from realtask.conditions.content import Bars, Bullets, Highlights, Images, Prose, Table, Text
-from realtask.harness.desk import Desk
-from realtask.harness.flow.questions import Option, Question
-from realtask.harness.flow.screens import Panel, Screen
-from realtask.harness.participant.limits import ENTRIES_A_MINUTE, EntryRate
-from realtask.harness.participant.render import Renderer
+from realtask.harness.engine.questions import Option, Question
+from realtask.harness.engine.timeline import Panel, Screen
+from realtask.harness.runs.sessions import Sessions
+from realtask.harness.server.limits import ENTRIES_A_MINUTE, EntryRate
+from realtask.harness.server.render import Renderer
 from realtask.harness.study.load import load_study
-from support.desks import entry
 from support.servers import Server, answers_at, realtask, wait_until
+from support.sessions import entry
 from support.studies import edited_study
 
 MARKUP = '"><script>alert(1)</script>'
@@ -49,7 +49,7 @@ def test_streamlits_other_routes_and_the_runs_files_are_out_of_reach(client):
 
 
 def test_bad_requests_are_refused_without_a_traceback(server, client):
-    joined = client.post("api/enter", json=entry(Desk(server.run()), "ann").model_dump()).json()
+    joined = client.post("api/enter", json=entry(Sessions(server.run()), "ann").model_dump()).json()
     token = joined["token"]
 
     def status(**body):
@@ -73,7 +73,7 @@ def test_bad_requests_are_refused_without_a_traceback(server, client):
 
 
 def test_simulated_people_are_taken_only_from_this_machine(server, client):
-    body = entry(Desk(server.run()), None, simulated="").model_dump()
+    body = entry(Sessions(server.run()), None, simulated="").model_dump()
     proxied = client.post("api/enter", json=body, headers={"X-Forwarded-For": "127.0.0.9"})
     assert proxied.json()["reason"] == "bad_link"
     assert "simulated" in client.post("api/enter", json=body).json()

@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from realtask.harness.desk import Desk
-from support.desks import take_part
+from realtask.harness.runs.sessions import Sessions
 from support.servers import Server, answers_at, realtask, wait_until
+from support.sessions import take_part
 from support.studies import SHORT
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "fielding.md").read_text("utf-8")
@@ -57,7 +57,7 @@ def test_from_pilot_to_payment(tmp_path, platform, new_person, monkeypatch):
 
     assert commands.pop(0) == ["serve", "my-study", "--data", "my-run"]
     with Server("my-study", "my-run", console=True) as server:
-        desk, console = Desk(server.run()), new_person().page
+        sessions, console = Sessions(server.run()), new_person().page
         wait_until(lambda: answers_at(server.link("Console")))
         console.set_default_timeout(60_000)
         console.goto(server.link("Console"))
@@ -68,7 +68,7 @@ def test_from_pilot_to_payment(tmp_path, platform, new_person, monkeypatch):
 
         open_page("Links")
         pilot_key = re.search(r"pilot=(\w+)", console.get_by_text("?pilot=").inner_text())[1]
-        take_part(desk, "piloted", pilot=pilot_key)
+        take_part(sessions, "piloted", pilot=pilot_key)
         run_next("analyze")
 
         ann = new_person().join(server.link("Participants").replace("{{%PROLIFIC_PID%}}", ANN))
@@ -76,13 +76,13 @@ def test_from_pilot_to_payment(tmp_path, platform, new_person, monkeypatch):
         expect(ann.page.get_by_role("link")).to_have_attribute("href", f"{platform}?cc=C1A2B3C4")
         ann.page.wait_for_url(f"{platform}?cc=C1A2B3C4")
         for who, steps in (("bob", None), ("bot", None), ("gave-up", 7)):
-            take_part(desk, who, steps)
+            take_part(sessions, who, steps)
 
         open_page("Progress")
         expect(console.get_by_test_id("stMetric").first).to_have_text(re.compile(r"Joined\s*4"))
         console.get_by_role("button", name="Pause").click()
         console.get_by_role("button", name="Resume").wait_for()
-        assert desk.store.facts()["paused"]
+        assert sessions.store.facts()["paused"]
 
         open_page("People")
         console.get_by_label("Pseudonym or recruitment id").fill("bot")

@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from realtask.analysis.errors import InputError
 from realtask.conditions.proxy_target.proxy import Proxy
 from realtask.conditions.proxy_target.search import Search
-from realtask.harness.errors import UserError
-from realtask.harness.participant.workbench import figures
-from realtask.harness.participant.workbench.saved import Workbench
 from realtask.harness.protocols.proxy_target.survey_file import Roles
 from realtask.harness.protocols.proxy_target.target_files import definition_json, labelled_csv
+from realtask.harness.workbench import figures
+from realtask.harness.workbench.saved import Workbench
 
 OUTCOMES = Roles(["q1", "q2"])
 ONE, BOTH = Proxy.of([("q1", 4, False)]), Proxy.of([("q1", 4, False), ("q2", 3, False)])
@@ -99,11 +99,11 @@ def test_a_file_of_the_first_release_opens_whole(start, tmp_path):
 def test_a_users_own_file_is_never_replaced(start, tmp_path, content):
     for name in ("mine", "work.json.part"):
         (tmp_path / name).write_text(content)
-    with pytest.raises(UserError, match="not a saved workbench"):
+    with pytest.raises(InputError, match="not a saved workbench"):
         start(name="mine")
     bench = start()
     (tmp_path / "work.json").write_text(content)
-    with pytest.raises(UserError, match="has changed"):
+    with pytest.raises(InputError, match="has changed"):
         adopt(bench, ONE)
     assert {(tmp_path / n).read_text() for n in ("mine", "work.json", "work.json.part")} == {
         content
@@ -113,7 +113,7 @@ def test_a_users_own_file_is_never_replaced(start, tmp_path, content):
 def test_a_second_workbench_does_not_undo_the_firsts_work(start):
     first, second = start(), start()
     adopt(first, ONE)
-    with pytest.raises(UserError, match="a second workbench"):
+    with pytest.raises(InputError, match="a second workbench"):
         adopt(second, BOTH)
     assert now(start()).state.proxy == ONE
 

@@ -10,15 +10,15 @@ import pytest
 from scipy import stats
 
 from realtask.analysis import analyze
+from realtask.analysis.errors import InputError
 from realtask.analysis.proxy_target.randomisation import randomisation_p
 from realtask.analysis.proxy_target.relevance import Standard
 from realtask.analysis.proxy_target.steps import step_means
 from realtask.analysis.report.blocks import Table
 from realtask.analysis.tables import write_tables
-from realtask.harness.errors import UserError
+from realtask.harness.engine.allocation import Cell
 from realtask.harness.export import tables_of
-from realtask.harness.flow.allocation import Cell
-from realtask.harness.run import open_run
+from realtask.harness.runs.run import open_run
 from realtask.harness.study.base import Phase
 from realtask.harness.study.load import load_study
 from support.authoring import problems_of, simulated_tables
@@ -219,5 +219,5 @@ def test_a_study_carries_the_researchers_own_table(survey, tmp_path):
     np.testing.assert_array_equal(stored.scorer.survey.predictors, cells[52:])
     assert stored.hash == study.hash
 
-    with pytest.raises(UserError, match=r"scenarios\.academic\.start: Q99 is not an outcome"):
+    with pytest.raises(InputError, match=r"scenarios\.academic\.start: Q99 is not an outcome"):
         load_study(edited_study(tmp_path, "proxy-target", replace=SMALL | {'"Q17b"': '"Q99"'}))

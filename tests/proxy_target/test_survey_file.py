@@ -9,10 +9,9 @@ import pytest
 
 from realtask.analysis.errors import InputError
 from realtask.conditions.proxy_target.proxy import Proxy
-from realtask.harness.errors import UserError
-from realtask.harness.participant.workbench.saved import Workbench
 from realtask.harness.protocols.proxy_target.survey_file import Roles
 from realtask.harness.protocols.proxy_target.target_files import definition_json, labelled_csv
+from realtask.harness.workbench.saved import Workbench
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 OUTCOMES = Roles(["q*"])
@@ -113,5 +112,5 @@ def test_work_survives_a_restart_and_is_exported(table, read, tmp_path):
     assert labelled.proxy_target.equals(((table.q1 >= 4) | (table.q2 <= 2)).astype("Int64"))
     assert list(labelled.id) == list(table.id) and set(labelled.note) == {"'=1+1"}
 
-    with pytest.raises(UserError, match="not a saved workbench"):
+    with pytest.raises(InputError, match="not a saved workbench"):
         Workbench(file, OUTCOMES, tmp_path / "survey.csv")

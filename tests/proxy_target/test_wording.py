@@ -11,11 +11,11 @@ from realtask.conditions.proxy_target.proxy import Proxy
 from realtask.conditions.proxy_target.scoring import Scorer
 from realtask.conditions.proxy_target.search import Search
 from realtask.conditions.proxy_target.strategies import STRATEGIES
-from realtask.harness.participant.workbench import figures
-from realtask.harness.participant.workbench.markup import show
-from realtask.harness.participant.workbench.views import draw_views
 from realtask.harness.protocols.proxy_target.phrases import Phrases
 from realtask.harness.protocols.proxy_target.wording import WorkbenchWording
+from realtask.harness.workbench import figures
+from realtask.harness.workbench.markup import show
+from realtask.harness.workbench.views import draw_views
 from realtask.stimuli.survey.table import Variable
 
 START = Proxy.of([("Q12a", 4, False), ("Q17b", 4, False)])

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from realtask.stimuli.errors import BankError
+from realtask.analysis.errors import InputError
 from realtask.stimuli.nutrition5k import dishes, photos, shortlist
 from realtask.stimuli.nutrition5k.bank import build_bank
 from realtask.stimuli.nutrition5k.source import Folder
@@ -180,7 +180,7 @@ def test_a_copy_without_photos_says_where_they_belong(data, tmp_path):
     for path in (*dishes.DISH_FILES, dishes.NUTRIENT_FILE):
         lines = (data / path).read_bytes().splitlines(keepends=True)
         (tmp_path / "copy" / path).write_bytes(b"".join(lines[:50]))
-    with pytest.raises(BankError, match=r"Too few usable photos \(0\).*realsense_overhead"):
+    with pytest.raises(InputError, match=r"Too few usable photos \(0\).*realsense_overhead"):
         build_bank(tmp_path / "out", tmp_path / "copy")
     assert not (tmp_path / "out").exists()
 

@@ -8,7 +8,7 @@ import httpx
 import pytest
 from PIL import Image
 
-from realtask.stimuli.errors import BankError
+from realtask.analysis.errors import InputError
 from realtask.stimuli.nutrition5k import output, photos, source
 from realtask.stimuli.nutrition5k.bank import build_bank
 
@@ -65,7 +65,7 @@ def test_passing_faults_are_retried_and_the_file_is_then_kept(server, fetch):
 )
 def test_a_bad_reply_is_never_kept(server, fetch, tmp_path, reply, message):
     server.replies = [reply] * 3
-    with pytest.raises(BankError, match=message):
+    with pytest.raises(InputError, match=message):
         fetch()
     assert list(tmp_path.iterdir()) == []
 
@@ -81,7 +81,7 @@ def test_a_kept_file_that_was_damaged_is_fetched_again(server, fetch, tmp_path):
 
 def test_a_server_without_the_data_set_is_named(server, tmp_path):
     server.replies = [(404, b"", 0)]
-    with pytest.raises(BankError, match=r"has no metadata/.*--url"):
+    with pytest.raises(InputError, match=r"has no metadata/.*--url"):
         build_bank(tmp_path, server.url)
 
 
@@ -90,18 +90,18 @@ def test_no_network_suggests_a_local_copy(tmp_path):
         raise httpx.ConnectError("Name or service not known")
 
     client = httpx.Client(transport=httpx.MockTransport(offline))
-    with pytest.raises(BankError, match=r"Check the network.*--from"):
+    with pytest.raises(InputError, match=r"Check the network.*--from"):
         source.Download("http://127.0.0.1", tmp_path, client).read("a.png", photos.decode)
 
 
 def test_a_folder_given_as_the_address_is_refused(tmp_path):
-    with pytest.raises(BankError, match="not a web address"):
+    with pytest.raises(InputError, match="not a web address"):
         build_bank(tmp_path, str(tmp_path))
 
 
 @pytest.mark.parametrize(("name", "message"), [("absent", "no folder"), (".", "has no metadata/")])
 def test_a_wrong_folder_is_named(tmp_path, name, message):
-    with pytest.raises(BankError, match=message):
+    with pytest.raises(InputError, match=message):
         build_bank(tmp_path / "out", tmp_path / name)
     assert not (tmp_path / "out").exists()
 
@@ -116,9 +116,9 @@ def publish(out, image):
 
 def test_someone_elses_folder_is_refused_before_anything_is_read(tmp_path):
     (tmp_path / "items.csv").write_text("mine")
-    with pytest.raises(BankError, match="did not write"):
+    with pytest.raises(InputError, match="did not write"):
         build_bank(tmp_path, tmp_path / "absent")
-    with pytest.raises(BankError, match="is a file"):
+    with pytest.raises(InputError, match="is a file"):
         build_bank(tmp_path / "items.csv", tmp_path / "absent")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
 
@@ -134,7 +134,7 @@ def test_a_rebuild_replaces_only_its_own_files(tmp_path):
 def test_an_edited_bank_is_not_replaced(tmp_path):
     publish(tmp_path, "old.webp")
     (tmp_path / "items.csv").write_text("edited")
-    with pytest.raises(BankError, match=r"items\.csv has been edited"):
+    with pytest.raises(InputError, match=r"items\.csv has been edited"):
         publish(tmp_path, "new.webp")
     assert (tmp_path / "items.csv").read_text() == "edited"
     assert (tmp_path / "images/old.webp").exists()

@@ -10,13 +10,13 @@ from pathlib import Path
 from unittest.mock import patch
 
 from realtask.analysis.tables import write_tables
+from realtask.harness.engine.log import Event
 from realtask.harness.export import tables_of
-from realtask.harness.flow.records import Event
-from realtask.harness.simulate import Crowd, simulate
+from realtask.harness.runs.simulate import Crowd, simulate
 from realtask.harness.store.copy import back_up
 from realtask.harness.store.schema import FORMAT
-from support.desks import open_desk, take_part
 from support.servers import realtask
+from support.sessions import open_sessions, take_part
 from support.studies import edited_study
 
 SMALL_CROWD = {
@@ -30,24 +30,24 @@ SMALL_CROWD = {
 
 def advice(folder):
     realtask("new", folder / "study")
-    desk = open_desk(folder / "study", folder / "data")
-    simulate(desk.run, Crowd(5, "null", 1))
+    sessions = open_sessions(folder / "study", folder / "data")
+    simulate(sessions.run, Crowd(5, "null", 1))
     # Scripted stand-ins, stored as real people so that ids and resuming are covered.
-    finisher = take_part(desk, "scripted-finisher").person
-    desk.store.add_events([Event(finisher.id, "demographics", "", {"Age": "30"}, time.time())])
+    finisher = take_part(sessions, "scripted-finisher").person
+    sessions.store.add_events([Event(finisher.id, "demographics", "", {"Age": "30"}, time.time())])
     with patch("time.time", return_value=time.time() - 86_400):
-        take_part(desk, "scripted-leaver", steps=5)
-    return desk.run
+        take_part(sessions, "scripted-leaver", steps=5)
+    return sessions.run
 
 
 def proxy_target(folder):
-    run = open_desk("proxy-target", folder / "data").run
+    run = open_sessions("proxy-target", folder / "data").run
     simulate(run, Crowd(4, "null", 1))
     return run
 
 
 def crowd(folder):
-    run = open_desk(
+    run = open_sessions(
         edited_study(folder / "study", "crowd-tasks", replace=SMALL_CROWD), folder / "data"
     ).run
     simulate(run, Crowd(1000, "null", 1))

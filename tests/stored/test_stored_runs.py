@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 
 from realtask.analysis.tables import write_tables
-from realtask.harness.desk import Desk
+from realtask.harness.engine.timeline import unpack
 from realtask.harness.export import run_tables
-from realtask.harness.flow.screens import unpack
-from realtask.harness.participant.render import Renderer
-from realtask.harness.protocols.registry import PROTOCOLS
-from realtask.harness.run import open_run
+from realtask.harness.runs.run import open_run
+from realtask.harness.runs.sessions import Sessions
+from realtask.harness.server.render import Renderer
 from realtask.harness.store.schema import FORMAT
-from support.desks import take_part
+from realtask.harness.study.protocols import PROTOCOLS
+from support.sessions import take_part
 
 STORED = {path.name.split(".")[0]: path for path in Path(__file__).parent.glob("*.tar.xz")}
 
@@ -38,4 +38,4 @@ def test_a_stored_run_exports_what_it_did_when_it_was_stored(name, tmp_path):
     for person in run.store.participants("live", "simulated"):
         assert len([renderer.screen(s) for s in unpack(run.store.plan(person.id))]) == person.steps
     if name.endswith("advice"):
-        assert take_part(Desk(run), "scripted-leaver").ending.reason == "finished"
+        assert take_part(Sessions(run), "scripted-leaver").ending.reason == "finished"

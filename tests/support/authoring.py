@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from realtask.harness.export import tables_of
-from realtask.harness.run import start_run
-from realtask.harness.simulate import Crowd, simulate
+from realtask.harness.runs.run import start_run
+from realtask.harness.runs.simulate import Crowd, simulate
 from realtask.harness.study.load import StudyProblems, load_study, load_with_sources
 
 TOP = """

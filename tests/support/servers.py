@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 
-from realtask.harness.run import open_run
+from realtask.harness.runs.run import open_run
 
 REALTASK = str(Path(sys.executable).with_name("realtask"))
 

@@ -1,7 +1,7 @@
 """A short think-aloud study, and people who go through it without a browser."""
 
-from realtask.harness.flow.screens import unpack
-from support.desks import arrive, replies
+from realtask.harness.engine.timeline import unpack
+from support.sessions import arrive, replies
 from support.studies import edited_study
 
 START_MS = 1_800_000_000_000
@@ -17,13 +17,13 @@ def lab_study(folder):
     return edited_study(folder, "nutrition-lab", replace=FOUR_PLATES, arms=["think_aloud"])
 
 
-def speak(desk, who, agrees=True, start_ms=START_MS, **link):
+def speak(sessions, who, agrees=True, start_ms=START_MS, **link):
     """Takes someone through the study at 10 s a screen. Gives their id and each screen's second."""
-    person = arrive(desk, who, **link).person
-    answers = replies(desk, person)
+    person = arrive(sessions, who, **link).person
+    answers = replies(sessions, person)
     answers[0].values = {"recording": "yes" if agrees else "no"}
     for answer in answers:
         answer.shown_at_ms, answer.rt_ms = start_ms + 10_000 * answer.step, 10_000
-    desk.submit(desk.token(person.id), answers)
-    plan = unpack(desk.store.plan(person.id))
+    sessions.submit(sessions.token(person.id), answers)
+    plan = unpack(sessions.store.plan(person.id))
     return person.id, {screen.name: 10 * step for step, screen in enumerate(plan)}

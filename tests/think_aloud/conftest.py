@@ -1,7 +1,7 @@
 import pytest
 
-from realtask.harness.desk import Desk
-from realtask.harness.run import start_run
+from realtask.harness.runs.run import start_run
+from realtask.harness.runs.sessions import Sessions
 from realtask.harness.study.load import load_with_sources
 from support import speakers
 
@@ -20,11 +20,11 @@ def lab(lab_file):
 def new_desk(lab, tmp_path):
     study, sources = lab
     imageless = type(sources)(sources.folder)  # Encoding them is most of the cost of a new run.
-    return lambda db=None: Desk(start_run(tmp_path / "data", study, imageless, db))
+    return lambda db=None: Sessions(start_run(tmp_path / "data", study, imageless, db))
 
 
 @pytest.fixture
-def desk(new_desk):
+def sessions(new_desk):
     return new_desk()
 
 

@@ -13,10 +13,10 @@ from starlette.routing import Router
 
 from realtask.harness.console.think_aloud.streaming import audio_path, audio_route
 from realtask.harness.fielding.erasure import erase_person
-from realtask.harness.participant.routes import Routes
+from realtask.harness.server.routes import Routes
 from realtask.harness.think_aloud import audio
 from realtask.harness.think_aloud.timeline import add_note, notes_of
-from support.desks import arrive
+from support.sessions import arrive
 
 
 def level(value, seconds=2):
@@ -32,8 +32,8 @@ def ask(respond, method, path, **options):
         return pool.submit(asyncio.run, send()).result()
 
 
-def uploader(desk):
-    routes = Routes(desk)
+def uploader(sessions):
+    routes = Routes(sessions)
 
     async def app(scope, receive, send):
         await (await routes.respond(Request(scope, receive)))(scope, receive, send)
@@ -46,11 +46,11 @@ def uploader(desk):
 
 
 def test_audio_needs_consent_keeps_to_its_limits_and_is_erased(new_desk, db, speak, monkeypatch):
-    desk = new_desk(db)
-    upload, store = uploader(desk), desk.store
-    agreed, declined = speak(desk, "ann")[0], speak(desk, "bob", agrees=False)[0]
-    undecided, token = arrive(desk, "cat").person.id, desk.token(agreed)
-    assert [upload(desk.token(person)) for person in (declined, undecided)] == [422, 422]
+    sessions = new_desk(db)
+    upload, store = uploader(sessions), sessions.store
+    agreed, declined = speak(sessions, "ann")[0], speak(sessions, "bob", agrees=False)[0]
+    undecided, token = arrive(sessions, "cat").person.id, sessions.token(agreed)
+    assert [upload(sessions.token(person)) for person in (declined, undecided)] == [422, 422]
     assert upload(f"{agreed}.mistyped") == 401
     assert [upload(token, samples) for samples in (b"", b"odd", level(1, 2.5))] == [422] * 3
     assert upload(token, level(1, 20)) == 413
@@ -63,36 +63,36 @@ def test_audio_needs_consent_keeps_to_its_limits_and_is_erased(new_desk, db, spe
     assert upload(token, at_ms=7000) == 413
 
     add_note(store, agreed, "Sighs.")
-    erase_person(desk.run, "ann")
+    erase_person(sessions.run, "ann")
     assert not store.events(audio.AUDIO) and not notes_of(store, agreed)
     assert upload(token) == 410
 
 
-def test_pieces_keep_their_places_through_gaps_overlaps_and_any_order(desk, speak):
-    person, day = speak(desk, "ann")[0], 86_400_000
+def test_pieces_keep_their_places_through_gaps_overlaps_and_any_order(sessions, speak):
+    person, day = speak(sessions, "ann")[0], 86_400_000
     for at_ms, value in [(13_000, 2), (10_000, 1), (day, 4), (14_000, 3)]:
-        audio.add_piece(desk.store, person, at_ms, level(value))
-    recording = audio.recording_of(desk.store, person)
-    with wave.open(io.BytesIO(recording.wav(desk.store))) as file:
+        audio.add_piece(sessions.store, person, at_ms, level(value))
+    recording = audio.recording_of(sessions.store, person)
+    with wave.open(io.BytesIO(recording.wav(sessions.store))) as file:
         samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
     assert list(samples[audio.RATE // 2 :: audio.RATE]) == [1, 1, 0, 2, 3, 3, 0, 0, 0, 4, 4]
     assert (recording.seconds, recording.recorded_ms()) == (11, 7000)
     assert (recording.second_of(day + 500), recording.clock_at(3.5)) == (9.5, 13_500)
 
 
-def test_the_console_sends_any_part_of_a_recording_until_it_is_erased(desk, speak):
-    person, rng = speak(desk, "ann")[0], np.random.default_rng(0)
+def test_the_console_sends_any_part_of_a_recording_until_it_is_erased(sessions, speak):
+    person, rng = speak(sessions, "ann")[0], np.random.default_rng(0)
     for at_ms in (1000, 2500, 6000):
-        audio.add_piece(desk.store, person, at_ms, rng.bytes(audio.MAX_PIECE_BYTES))
-    recording = audio.recording_of(desk.store, person)
-    whole, path = recording.wav(desk.store), audio_path(desk.run, recording)
+        audio.add_piece(sessions.store, person, at_ms, rng.bytes(audio.MAX_PIECE_BYTES))
+    recording = audio.recording_of(sessions.store, person)
+    whole, path = recording.wav(sessions.store), audio_path(sessions.run, recording)
     with wave.open(io.BytesIO(whole)) as file:
         assert file.getnframes() == 7 * audio.RATE == len(file.readframes(10**6)) / 2
-    audio.add_piece(desk.store, person, 8000, level(1))  # It arrives while the replay is open.
+    audio.add_piece(sessions.store, person, 8000, level(1))  # It arrives while the replay is open.
 
     def get(span="", path=path):
         headers = {"Range": f"bytes={span}"} if span else {}
-        return ask(Router([audio_route(desk.run)]), "GET", path, headers=headers)
+        return ask(Router([audio_route(sessions.run)]), "GET", path, headers=headers)
 
     assert (get().status_code, get().content) == (200, whole)
     for first, last in [(0, 1), (40, 50_001), (120_001, 130_000), (150_001, len(whole) - 1)]:
@@ -102,13 +102,13 @@ def test_the_console_sends_any_part_of_a_recording_until_it_is_erased(desk, spea
     assert get("99-").content == get("99-9999999").content == whole[99:]
     assert get(f"{len(whole)}-").status_code == 416
     assert get(path=path.replace(".wav", "0.wav")).status_code == 404
-    erase_person(desk.run, "ann")
+    erase_person(sessions.run, "ann")
     assert get().status_code == 404
 
 
-def test_a_live_note_is_timed_by_the_persons_clock(desk, speak):
+def test_a_live_note_is_timed_by_the_persons_clock(sessions, speak):
     an_hour_slow = 1000 * time.time() - 3_600_000
-    person, seconds = speak(desk, "ann", start_ms=an_hour_slow)
-    add_note(desk.store, person, "Done.")
+    person, seconds = speak(sessions, "ann", start_ms=an_hour_slow)
+    add_note(sessions.store, person, "Done.")
     finished_ms = an_hour_slow + 1000 * (seconds["debrief"] + 10)
-    assert notes_of(desk.store, person)[0].data["at_ms"] == pytest.approx(finished_ms, abs=5000)
+    assert notes_of(sessions.store, person)[0].data["at_ms"] == pytest.approx(finished_ms, abs=5000)

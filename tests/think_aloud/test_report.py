@@ -7,8 +7,8 @@ from scipy import stats
 from realtask.analysis import planned
 from realtask.analysis.api import analyze
 from realtask.harness.export import tables_of
-from realtask.harness.run import start_run
-from realtask.harness.simulate import Crowd, simulate
+from realtask.harness.runs.run import start_run
+from realtask.harness.runs.simulate import Crowd, simulate
 from realtask.harness.study.base import Sources
 from realtask.harness.study.load import load_study
 from support.advice_tables import Arm, made, row, words

@@ -1,7 +1,7 @@
 import pytest
 
-from realtask.harness.flow.allocation import Cell
-from realtask.harness.participant.render import Renderer
+from realtask.harness.engine.allocation import Cell
+from realtask.harness.server.render import Renderer
 from realtask.harness.study.base import Phase
 from realtask.harness.study.load import find_study, load_study, read_toml
 from support.authoring import ADVICE, BINARY, own_study, problems_of

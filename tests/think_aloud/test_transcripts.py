@@ -5,7 +5,6 @@ import pytest
 
 from realtask.analysis.errors import InputError
 from realtask.harness.cli.transcript import transcript
-from realtask.harness.errors import UserError
 from realtask.harness.think_aloud import audio
 from realtask.harness.think_aloud.passages import TRANSCRIPT, passages_in
 from realtask.harness.think_aloud.transcript_files import read_cues
@@ -77,34 +76,40 @@ def lines(folder, *cues):
     return folder / "t.csv"
 
 
-def said(desk):
-    return {p.name: p.text for p in passages_in(desk.store.events(TRANSCRIPT))}
+def said(sessions):
+    return {p.name: p.text for p in passages_in(sessions.store.events(TRANSCRIPT))}
 
 
-def test_another_recording_is_cut_from_the_first_trial(desk, speak, tmp_path, capsys):
-    _, at = speak(desk, "ann")
+def test_another_recording_is_cut_from_the_first_trial(sessions, speak, tmp_path, capsys):
+    _, at = speak(sessions, "ann")
     interview = 300 + at["interview: trust"] - at["trial 1"]
     cues = [(0, 5, "Hello"), (299, 304, "Cake"), (308, 315, "Nuts"), (321, 324, "Four")]
     file = lines(tmp_path, *cues, (interview, interview + 5, "Mostly"))
     transcript("ann", file, "5:00", tmp_path / "data")
-    assert said(desk) == {"trial 1": "Cake", "trial 2": "Nuts\nFour", "interview: trust": "Mostly"}
+    assert said(sessions) == {
+        "trial 1": "Cake",
+        "trial 2": "Nuts\nFour",
+        "interview: trust": "Mostly",
+    }
     printed = capsys.readouterr().out
     assert "2 of 4 trials" in printed and "left out: 1." in printed
 
 
-def test_our_own_audio_is_cut_across_a_break_in_it(desk, speak, tmp_path):
-    person, at = speak(desk, "ann")
-    start = int(desk.store.answers_of(person)[0].shown_at_ms)
+def test_our_own_audio_is_cut_across_a_break_in_it(sessions, speak, tmp_path):
+    person, at = speak(sessions, "ann")
+    start = int(sessions.store.answers_of(person)[0].shown_at_ms)
     for trial in ("trial 1", "trial 4"):
-        audio.add_piece(desk.store, person, start + 1000 * at[trial], bytes(audio.MAX_PIECE_BYTES))
-    import_transcript(desk.store, person, lines(tmp_path, (0, 2, "Cake"), (5, 7, "Fish")))
-    assert said(desk) == {"trial 1": "Cake", "trial 4": "Fish"}
-    with pytest.raises(UserError, match="another recording"):
-        import_transcript(desk.store, person, lines(tmp_path, (90, 95, "Late")))
-    assert len(said(desk)) == 2
+        audio.add_piece(
+            sessions.store, person, start + 1000 * at[trial], bytes(audio.MAX_PIECE_BYTES)
+        )
+    import_transcript(sessions.store, person, lines(tmp_path, (0, 2, "Cake"), (5, 7, "Fish")))
+    assert said(sessions) == {"trial 1": "Cake", "trial 4": "Fish"}
+    with pytest.raises(InputError, match="another recording"):
+        import_transcript(sessions.store, person, lines(tmp_path, (90, 95, "Late")))
+    assert len(said(sessions)) == 2
 
 
-def test_someone_who_declined_can_have_no_transcript(desk, speak, tmp_path):
-    person, _ = speak(desk, "bob", agrees=False)
-    with pytest.raises(UserError, match="did not agree"):
-        import_transcript(desk.store, person, lines(tmp_path, (0, 2, "Cake")), "0:00")
+def test_someone_who_declined_can_have_no_transcript(sessions, speak, tmp_path):
+    person, _ = speak(sessions, "bob", agrees=False)
+    with pytest.raises(InputError, match="did not agree"):
+        import_transcript(sessions.store, person, lines(tmp_path, (0, 2, "Cake")), "0:00")

@@ -5,8 +5,8 @@ import streamlit as st
 from realtask.harness.console import address
 from realtask.harness.console.blinding import outcomes_open
 from realtask.harness.console.think_aloud.choosing import thinks_aloud
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Mode
+from realtask.harness.runs.run import Run
 
 TITLE = "Coding"
 ORDER = 42

@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from realtask.harness.console.tables import show_table
-from realtask.harness.flow.records import Mode
-from realtask.harness.recruitment import Outcome, completion_code, links, reach_note
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Mode
+from realtask.harness.runs.recruitment import Outcome, completion_code, links, reach_note
+from realtask.harness.runs.run import Run
 
 TITLE = "Links"
 ORDER = 20

@@ -4,9 +4,9 @@ import streamlit as st
 
 from realtask.harness.console.reconciling import draw_reconciling
 from realtask.harness.console.text import plain
+from realtask.harness.engine.log import Mode
 from realtask.harness.fielding import bonuses
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 from realtask.harness.store.batches import add_batches, stored_batches
 
 TITLE = "Payment"

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
+from realtask.analysis.errors import InputError
 from realtask.harness.console import address
 from realtask.harness.console.actions import action, confirm
 from realtask.harness.console.names import MODES, person_name
 from realtask.harness.console.refresh import watched
 from realtask.harness.console.tables import show_table
 from realtask.harness.console.text import plain
-from realtask.harness.errors import UserError
+from realtask.harness.engine.log import CONSENT_REVOKED, Mode, Participant
 from realtask.harness.fielding.erasure import erase_records, records_named
 from realtask.harness.fielding.monitor import roster
-from realtask.harness.flow.records import CONSENT_REVOKED, Mode, Participant
 from realtask.harness.protocols.crowd.state import WITHHELD
-from realtask.harness.recruitment import ANONYMOUS
-from realtask.harness.run import Run
+from realtask.harness.runs.recruitment import ANONYMOUS
+from realtask.harness.runs.run import Run
 
 TITLE = "People"
 ORDER = 30
@@ -80,12 +80,12 @@ def _draw_exclusion(run: Run, person: Participant, name: str) -> None:
 def _set_exclusion(run: Run, shown: Participant, reason_key: str) -> None:
     reason = "" if shown.excluded else st.session_state[reason_key].strip()
     if not (reason or shown.excluded):
-        raise UserError("Give a reason.")
+        raise InputError("Give a reason.")
     now = run.store.participant(shown.id).excluded
     if now == shown.excluded:
         run.store.exclude(shown.id, reason)
     elif now != reason:
-        raise UserError(f"Nothing was done, as the exclusion of {shown.id} had just been changed.")
+        raise InputError(f"Nothing was done, as the exclusion of {shown.id} had just been changed.")
 
 
 def _draw_erasure(run: Run, records: list[Participant], name: str) -> None:

@@ -4,12 +4,12 @@ import streamlit as st
 
 from realtask.harness.console.actions import action
 from realtask.harness.console.refresh import watched
-from realtask.harness.flow.records import Mode
+from realtask.harness.engine.log import Mode
 from realtask.harness.protocols.crowd import phases
 from realtask.harness.protocols.crowd.config import CLOSED, COLLECT, PROPOSE, RANK, CrowdConfig
 from realtask.harness.protocols.crowd.state import open_phase
 from realtask.harness.protocols.crowd.tasks import Task
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 
 TITLE = "Phases"
 ORDER = 15

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Mode
+from realtask.harness.runs.run import Run
 
 TITLE = "Preview"
 ORDER = 15

@@ -8,9 +8,9 @@ import streamlit as st
 from realtask.harness.console.actions import action
 from realtask.harness.console.refresh import every, watched
 from realtask.harness.console.tables import show_table
+from realtask.harness.engine.log import Mode
 from realtask.harness.fielding import monitor
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 
 TITLE = "Progress"
 ORDER = 10

@@ -15,8 +15,8 @@ from realtask.harness.console.think_aloud.choosing import (
     offer_newcomer,
     thinks_aloud,
 )
-from realtask.harness.flow.records import Mode, Participant
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Mode, Participant
+from realtask.harness.runs.run import Run
 from realtask.harness.think_aloud.screens import agreed_to_recording
 from realtask.harness.think_aloud.timeline import (
     MAX_NOTE,

@@ -13,8 +13,8 @@ import streamlit as st
 
 from realtask.harness.console.blinding import note_look, outcomes_open
 from realtask.harness.console.kept import DISCARDED, kept_results
-from realtask.harness.flow.records import Mode
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Mode
+from realtask.harness.runs.run import Run
 
 TITLE = "Results"
 ORDER = 70

@@ -4,15 +4,15 @@ from functools import partial
 
 import streamlit as st
 
+from realtask.analysis.errors import InputError
 from realtask.harness.console.blinding import outcomes_open
 from realtask.harness.console.tables import show_table
 from realtask.harness.console.text import plain
 from realtask.harness.console.think_aloud.choosing import choose_person, name_of, thinks_aloud
 from realtask.harness.console.uploads import on_disk
-from realtask.harness.errors import UserError
+from realtask.harness.engine.log import Mode, Participant
 from realtask.harness.fielding.erasure import is_removed
-from realtask.harness.flow.records import Mode, Participant
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 
 TITLE = "Transcripts"
 ORDER = 41
@@ -50,7 +50,7 @@ def _wav(run: Run, person: str) -> bytes:
 
     wav = recording_of(run.store, person).wav(run.store)
     if is_removed(run, person):  # Since the button was drawn.
-        raise UserError("That person has withdrawn, revoked their consent or been erased.")
+        raise InputError("That person has withdrawn, revoked their consent or been erased.")
     return wav
 
 

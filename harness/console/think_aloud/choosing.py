@@ -8,9 +8,9 @@ from realtask.harness.console import address
 from realtask.harness.console.names import person_name
 from realtask.harness.console.refresh import watched
 from realtask.harness.console.text import plain
+from realtask.harness.engine.log import Mode, Participant
 from realtask.harness.fielding.erasure import is_removed
-from realtask.harness.flow.records import Mode, Participant
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 from realtask.harness.think_aloud.timeline import speakers
 
 

@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
+from realtask.analysis.errors import InputError
 from realtask.harness.console.actions import action, confirm
 from realtask.harness.console.refresh import watched
 from realtask.harness.console.tables import show_table
-from realtask.harness.errors import UserError
 from realtask.harness.store.store import Store
 from realtask.harness.think_aloud.codebook import (
     MAX_MEANING,
@@ -57,6 +57,6 @@ def _edit(store: Store, number: int, shown: Code, key: str) -> None:
 def _merge(store: Store, names: dict[int, str]) -> None:
     merged, into = st.session_state["merge/code"], st.session_state["merge/into"]
     if merged not in names or into not in names:
-        raise UserError("Choose two different codes to merge.")
+        raise InputError("Choose two different codes to merge.")
     change_codebook(store, lambda book: book.merge(merged, into))
     confirm(f"Merged '{names[merged]}' into '{names[into]}'.")

@@ -14,8 +14,8 @@ from realtask.harness.console.actions import action
 from realtask.harness.console.kept import DISCARDED, kept_results
 from realtask.harness.console.tables import show_table
 from realtask.harness.console.text import plain
-from realtask.harness.flow.records import Event, Mode
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Event, Mode
+from realtask.harness.runs.run import Run
 from realtask.harness.think_aloud.codebook import codebook_of
 from realtask.harness.think_aloud.coding import CODING, codings_table, note_look, with_quotations
 from realtask.harness.think_aloud.passages import Passage, passages_of

@@ -9,10 +9,10 @@ import streamlit as st
 
 from realtask.harness.console.actions import action
 from realtask.harness.console.refresh import watched
-from realtask.harness.flow.records import Answer, Participant
-from realtask.harness.flow.screens import Screen, unpack
-from realtask.harness.participant.render import Renderer, styles
-from realtask.harness.run import Run
+from realtask.harness.engine.log import Answer, Participant
+from realtask.harness.engine.timeline import Screen, unpack
+from realtask.harness.runs.run import Run
+from realtask.harness.server.render import Renderer, styles
 from realtask.harness.think_aloud.audio import Recording
 from realtask.harness.think_aloud.passages import TRANSCRIPT, passages_in
 from realtask.harness.think_aloud.timeline import MAX_NOTE, add_note, notes_of, starts

@@ -9,7 +9,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from realtask.harness.fielding.erasure import is_removed
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 from realtask.harness.think_aloud.audio import AUDIO, Recording
 
 

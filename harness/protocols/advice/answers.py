@@ -7,7 +7,7 @@ from random import Random
 from pydantic import Field
 
 from realtask.analysis.design.outline import Strict
-from realtask.harness.flow.questions import Option, Question
+from realtask.harness.engine.questions import Option, Question
 
 
 class Number(Strict):

@@ -12,7 +12,7 @@ from pydantic import (
 
 from realtask.analysis.design.outline import Strict
 from realtask.conditions.ai import errors_per_block
-from realtask.harness.flow.allocation import latin_square
+from realtask.harness.engine.allocation import latin_square
 from realtask.harness.protocols.advice.answers import Choices, Number, Numbers
 from realtask.harness.study.asking import Ask, AskWithRole, Questionnaire, Scale
 from realtask.harness.study.config import Name, Page, StudyConfig

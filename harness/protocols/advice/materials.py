@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from realtask.analysis.errors import InputError
 from realtask.conditions.content import (
     AnyBlock,
     Block,
@@ -20,7 +21,6 @@ from realtask.harness.protocols.advice.config import AdviceConfig, TaskName
 from realtask.harness.study.problems import RowProblems
 from realtask.harness.study.wording import PLACEHOLDER, fill
 from realtask.stimuli.bank import Item, Output
-from realtask.stimuli.errors import BankError
 from realtask.stimuli.images import find_image, image_name
 
 
@@ -77,7 +77,7 @@ def make_materials(
             evidence = Evidence(item.image, item.text, *copies, decision, labels, decimal_comma)
             try:
                 explanations.setdefault(task, {})[name] = designs[name](evidence)
-            except BankError as error:
+            except InputError as error:
                 failures.append((name, str(error)))
         return Version(output.decision, explanations), failures
 
@@ -126,11 +126,11 @@ def name_images(
 ) -> tuple[list[Material], dict[str, Path]]:
     """The materials with opaque names for their images, and the file behind each name."""
 
-    def examine(file: str) -> tuple[str, Path] | BankError:
+    def examine(file: str) -> tuple[str, Path] | InputError:
         try:
             path = find_image(folder, file)
             return image_name(path), path
-        except BankError as error:
+        except InputError as error:
             return error
 
     used = [{file: None for b in each.blocks() for file in images_in(b)} for each in materials]
@@ -138,9 +138,9 @@ def name_images(
     with ThreadPoolExecutor(4) as pool:
         found = dict(zip(files, pool.map(examine, files), strict=True))
     for row, own in zip(rows, used, strict=True):
-        for error in (found[file] for file in own if isinstance(found[file], BankError)):
+        for error in (found[file] for file in own if isinstance(found[file], InputError)):
             problems.add(row, str(error))
-    good = {file: each for file, each in found.items() if not isinstance(each, BankError)}
+    good = {file: each for file, each in found.items() if not isinstance(each, InputError)}
     names = {file: good[file][0] if file in good else file for file in files}
     return [_renamed(each, names) for each in materials], dict(good.values())
 

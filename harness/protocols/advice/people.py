@@ -4,9 +4,9 @@ from random import Random
 
 from realtask.analysis.design.outline import Outline
 from realtask.analysis.design.people import Person, Pools, play
-from realtask.harness.flow.questions import Question, within_range
-from realtask.harness.flow.screens import Plan, Screen
-from realtask.harness.flow.streams import stream
+from realtask.harness.engine.questions import Question, within_range
+from realtask.harness.engine.streams import stream
+from realtask.harness.engine.timeline import Plan, Screen
 from realtask.harness.protocols.advice.answers import Choices, Numbers
 from realtask.harness.protocols.advice.tables import right_answer
 from realtask.harness.protocols.simulated import any_answer

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from realtask.conditions.content import Prose, Text
-from realtask.harness.flow.questions import Option, Question
-from realtask.harness.flow.screens import Panel, Screen
-from realtask.harness.flow.streams import stream
+from realtask.harness.engine.questions import Option, Question
+from realtask.harness.engine.streams import stream
+from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.protocols.advice.config import AdviceConfig, Arm
 from realtask.harness.protocols.advice.schedule import Trial
 from realtask.harness.protocols.advice.trial_screens import (

@@ -6,7 +6,7 @@ from pathlib import Path
 from realtask.analysis.errors import InputError
 from realtask.analysis.reader.formats import read_text
 from realtask.conditions.designs.registry import Design, load_design
-from realtask.harness.errors import UserError
+from realtask.harness.protocols.advice.bank_checks import lopsided_answers, supply_problems
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.leaks import find_leaks
 from realtask.harness.protocols.advice.materials import Material, make_materials, name_images
@@ -15,14 +15,12 @@ from realtask.harness.protocols.advice.outline import advice_outline
 from realtask.harness.protocols.advice.rules import IN_PROMPTS, config_problems
 from realtask.harness.protocols.advice.schedule import Bank
 from realtask.harness.protocols.advice.sheet import read_items, read_sheet
-from realtask.harness.protocols.advice.supply import lopsided_answers, supply_problems
 from realtask.harness.study.asking import Forms
 from realtask.harness.study.base import Sources
 from realtask.harness.study.checks import outline_problems
 from realtask.harness.study.problems import Found, RowProblems, in_study_file, unknown_placeholders
 from realtask.harness.study.questionnaires import read_questionnaire
 from realtask.stimuli.builtin import BANKS, builtin_bank
-from realtask.stimuli.errors import BankError
 
 
 @dataclass
@@ -54,7 +52,7 @@ def prepare(config: AdviceConfig, sources: Sources) -> Prepared:
     if is_coherent:  # Loading would check this next, and all is to be told at once.
         outline = advice_outline(config, prepared.forms, config.task.trials, prepared.real_ai, "")
         elsewhere += outline_problems(outline, asked_in(config, prepared.forms))
-    raise UserError("\n".join([*map(in_study_file, found), *elsewhere]))
+    raise InputError("\n".join([*map(in_study_file, found), *elsewhere]))
 
 
 def find_sheet(config: AdviceConfig, sources: Sources) -> Path | None:
@@ -71,7 +69,7 @@ def _load_designs(config: AdviceConfig, folder: Path, found: list[Found]) -> dic
     for name, design in config.designs.items():
         try:
             designs[name] = load_design(design.use, folder, design.settings)
-        except BankError as error:
+        except InputError as error:
             found.append((f"designs.{name}", str(error)))
     return designs
 

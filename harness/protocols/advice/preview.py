@@ -1,6 +1,6 @@
 """The versions of one trial that a researcher can preview."""
 
-from realtask.harness.flow.screens import Screen
+from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.advice.config import AdviceConfig, Arm
 from realtask.harness.protocols.advice.materials import Material
 from realtask.harness.protocols.advice.schedule import Trial

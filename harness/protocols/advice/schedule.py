@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from realtask.conditions.ai import Pools, draw_items, random_error_positions
-from realtask.harness.flow.streams import stream
+from realtask.harness.engine.streams import stream
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.materials import Material, Version
 

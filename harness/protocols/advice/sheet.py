@@ -8,12 +8,12 @@ import pandas as pd
 from realtask.analysis.errors import InputError
 from realtask.analysis.reader import name_key, numbers, read_table
 from realtask.analysis.reader.values import FLAGS, is_number
-from realtask.harness.flow.streams import stream
+from realtask.harness.engine.streams import stream
 from realtask.harness.protocols.advice.answers import Choices, Number, Numbers, plain
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.study.problems import RowProblems, flag
 from realtask.stimuli.bank import Item, item_from_row
-from realtask.stimuli.errors import BankError, suggestion
+from realtask.stimuli.names import suggestion
 
 MAX_ITEMS = 50_000
 ANSWER_COLUMNS = ("truth", "ai", "right", "wrong")
@@ -52,7 +52,7 @@ def read_items(table: pd.DataFrame, config: AdviceConfig, problems: RowProblems)
         try:
             practice = flag(cells, "practice")
             decisions = _decisions(cells, answers, config)
-        except BankError as error:
+        except InputError as error:
             problems.add(row, str(error))
             practice, decisions = False, {}
         items.append(item_from_row(row, cells, answers.get("truth", ""), practice, decisions))
@@ -65,7 +65,7 @@ def _decisions(
     """The AI's answer in each version of the item that exists."""
     for column in ("truth", "ai"):
         if cells.get(column) == "":
-            raise BankError(f"its '{column}' cell is empty. Fill it in, or remove the row.")
+            raise InputError(f"its '{column}' cell is empty. Fill it in, or remove the row.")
     if any(cells.get(column) and column not in given for column in ANSWER_COLUMNS):
         return {}  # The cell has been reported.
     answers, truth = config.answers, given["truth"]
@@ -80,13 +80,15 @@ def _decisions(
         elif _is_open(answers, is_right) and any(
             n.lower().startswith(f"{version}.") for n in cells
         ):
-            raise BankError(
+            raise InputError(
                 f"say in a column '{version}' which answer its '{version}.' cells back."
             )
         else:
             decision = answers.made_up(truth, is_right, stream(cells["id"], version))
         if answers.is_right(decision, truth) != is_right:
-            raise BankError(f"the AI's '{version}' answer is not {version}. Correct it or 'truth'.")
+            raise InputError(
+                f"the AI's '{version}' answer is not {version}. Correct it or 'truth'."
+            )
         decisions[version] = decision
     return decisions
 

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Self
 
 from realtask.analysis.design.outline import Outline
 from realtask.conditions.content import AnyBlock
-from realtask.harness.flow.allocation import Arm, Cell
-from realtask.harness.flow.records import Participant
-from realtask.harness.flow.screens import Plan, Screen
+from realtask.harness.engine.allocation import Arm, Cell
+from realtask.harness.engine.log import Participant
+from realtask.harness.engine.timeline import Plan, Screen
+from realtask.harness.protocols.advice.bank_checks import cautions
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.materials import Material
 from realtask.harness.protocols.advice.measures import asked_in, question_cautions
 from realtask.harness.protocols.advice.outline import advice_outline
 from realtask.harness.protocols.advice.plan import screens
 from realtask.harness.protocols.advice.schedule import Bank, schedule
-from realtask.harness.protocols.advice.supply import cautions
 from realtask.harness.protocols.advice.trial_screens import recalling_first_answers
 from realtask.harness.study.asked import Asked
 from realtask.harness.study.asking import Forms

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from realtask.harness.flow.records import Answer
+from realtask.harness.engine.log import Answer
 from realtask.harness.protocols.advice.answers import is_near
 from realtask.harness.protocols.ratings import ratings, responses
 

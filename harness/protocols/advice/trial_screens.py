@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from realtask.conditions.content import Block, Text
-from realtask.harness.flow.questions import Question
-from realtask.harness.flow.records import Answer
-from realtask.harness.flow.screens import Panel, Screen
+from realtask.harness.engine.log import Answer
+from realtask.harness.engine.questions import Question
+from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.protocols.advice.config import AdviceConfig, Arm, Cadence
 from realtask.harness.protocols.advice.schedule import Trial
 from realtask.harness.study.wording import fill

@@ -6,8 +6,8 @@ from random import Random
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from realtask.harness.flow.screens import Plan, Screen
-from realtask.harness.flow.streams import stream
+from realtask.harness.engine.streams import stream
+from realtask.harness.engine.timeline import Plan, Screen
 from realtask.harness.protocols.crowd.config import CrowdConfig
 from realtask.harness.protocols.crowd.invented import HABITS, invent
 from realtask.harness.protocols.crowd.screens import SIDES

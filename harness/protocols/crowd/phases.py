@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from realtask.harness.errors import UserError
-from realtask.harness.flow.records import CONSENT_REVOKED, Event, Mode, Participant
-from realtask.harness.flow.streams import stream
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.log import CONSENT_REVOKED, Event, Mode, Participant
+from realtask.harness.engine.streams import stream
 from realtask.harness.protocols.crowd.config import (
     CLOSED,
     COLLECT,
@@ -29,7 +29,7 @@ from realtask.harness.protocols.crowd.tasks import (
     proposed,
 )
 from realtask.harness.protocols.crowd.workload import handed_out
-from realtask.harness.run import Run
+from realtask.harness.runs.run import Run
 from realtask.harness.store.store import Erased
 from realtask.harness.study.base import Log
 
@@ -65,7 +65,7 @@ class Progress:
 
 def crowd_config(run: Run) -> CrowdConfig:
     if not isinstance(config := run.study.config, CrowdConfig):
-        raise UserError(f"'{config.name}' has no phases. Only a crowd study does.")
+        raise InputError(f"'{config.name}' has no phases. Only a crowd study does.")
     return config
 
 
@@ -129,7 +129,7 @@ def withhold(run: Run, mode: Mode, name: str, withheld: bool = True) -> None:
     """
     named = (t for t in proposals(run, mode) if name.casefold() in (t.label.lower(), t.proposer))
     if not name or (task := next(named, None)) is None:
-        raise UserError(f"There is no {mode} proposal '{name}'. `realtask phase --list` has them.")
+        raise InputError(f"There is no {mode} proposal '{name}'. `realtask phase --list` has them.")
     if task.withheld == withheld:
         return
     if run.store.participant(task.proposer).excluded in ("", WITHHELD):
@@ -151,7 +151,7 @@ def close(
     now = progress(run, mode)
     _require_open(name, now.phase)
     if not (now.is_complete or early):
-        raise UserError(
+        raise InputError(
             f"The {name} phase has {now}, with {now.under_way} people under way. Wait for more, "
             "or add --early. A closed phase cannot be opened again."
         )
@@ -175,9 +175,9 @@ def close(
 
 def _require_open(name: str, current: str) -> None:
     if current == CLOSED:
-        raise UserError("Every phase is closed. Run `realtask analyze` for the report.")
+        raise InputError("Every phase is closed. Run `realtask analyze` for the report.")
     if name != current:
-        raise UserError(f"The open phase is {current}, not {name}. Nothing was closed.")
+        raise InputError(f"The open phase is {current}, not {name}. Nothing was closed.")
 
 
 def _freeze_proposals(run: Run, mode: Mode, reviewed: Collection[str] | None) -> dict[str, Any]:
@@ -186,12 +186,12 @@ def _freeze_proposals(run: Run, mode: Mode, reviewed: Collection[str] | None) ->
         for number, task in enumerate(proposals(run, mode), 1)
     ]
     if reviewed is not None and any(not (t.withheld or t.proposer in reviewed) for t in tasks):
-        raise UserError(
+        raise InputError(
             "The proposals changed while you were reading. Read the new ones, and close again."
         )
     labels = [task.label for task in tasks if not task.withheld]
     if len(labels) < FEWEST_TASKS:
-        raise UserError(
+        raise InputError(
             f"Ranking needs at least {FEWEST_TASKS} proposals, and there are {len(labels)}. "
             "Recruit more people, or restore a withheld proposal."
         )
@@ -215,7 +215,7 @@ def _freeze_selection(run: Run, mode: Mode) -> dict[str, Any]:
     votes = tables["votes"]
     groups = components(tasks, zip(votes.winner, votes.loser, strict=True))
     if votes.empty or len(groups) > 1:
-        raise UserError(
+        raise InputError(
             f"The {len(votes):,} votes so far leave the tasks in {len(groups)} disconnected "
             "groups, which cannot be ranked against each other. Wait for more votes."
         )

@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from realtask.conditions.content import Block, Bullets, Prose, Text
-from realtask.harness.flow.questions import Option, Question
-from realtask.harness.flow.screens import Panel, Screen
+from realtask.harness.engine.questions import Option, Question
+from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.protocols.crowd.config import CrowdConfig
 from realtask.harness.protocols.crowd.tasks import BOOLEAN, NUMERIC, Asked, Task, question_name
 from realtask.harness.protocols.crowd.wording import Prompts

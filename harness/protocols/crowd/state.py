@@ -7,7 +7,7 @@ knows tasks by label only.
 from collections.abc import Container, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from realtask.harness.flow.records import Mode
+from realtask.harness.engine.log import Mode
 from realtask.harness.protocols.crowd.config import PROPOSE, RANK
 from realtask.harness.protocols.crowd.graph import Pair, mended
 from realtask.harness.protocols.crowd.tasks import TASK_EVENT, Task, from_events

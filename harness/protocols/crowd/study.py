@@ -5,10 +5,10 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any, Self
 
 from realtask.analysis.design.outline import Outline
-from realtask.harness.flow.allocation import Arm, Cell, next_cell
-from realtask.harness.flow.records import Mode, Participant
-from realtask.harness.flow.screens import Plan, Screen
-from realtask.harness.flow.streams import stream
+from realtask.harness.engine.allocation import Arm, Cell, next_cell
+from realtask.harness.engine.log import Mode, Participant
+from realtask.harness.engine.streams import stream
+from realtask.harness.engine.timeline import Plan, Screen
 from realtask.harness.protocols.crowd import screens as build
 from realtask.harness.protocols.crowd.config import CLOSED, COLLECT, PROPOSE, RANK, CrowdConfig
 from realtask.harness.protocols.crowd.invented import preview_tasks

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from realtask.analysis.crowd.settings import Settings
-from realtask.harness.flow.records import CONSENT_REVOKED, Answer
+from realtask.harness.engine.log import CONSENT_REVOKED, Answer
 from realtask.harness.protocols.crowd.config import CrowdConfig
 from realtask.harness.protocols.crowd.screens import SIDES
 from realtask.harness.protocols.crowd.state import FACT, WITHHELD

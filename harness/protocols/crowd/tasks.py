@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from realtask.harness.flow.questions import Value
-from realtask.harness.flow.records import Event, Mode
+from realtask.harness.engine.log import Event, Mode
+from realtask.harness.engine.questions import Value
 
 BOOLEAN, NUMERIC = "boolean", "numeric"
 TASK_EVENT = "crowd_task"

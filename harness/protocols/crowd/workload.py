@@ -5,8 +5,8 @@ from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from realtask.harness.flow.allocation import Cell
-from realtask.harness.flow.screens import Screen
+from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.crowd.config import Collect, Rank
 from realtask.harness.protocols.crowd.graph import Pair
 from realtask.harness.protocols.crowd.tasks import Task

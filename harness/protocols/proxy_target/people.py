@@ -10,9 +10,9 @@ from realtask.conditions.proxy_target.proxy import Proxy, neighbours
 from realtask.conditions.proxy_target.relevance import RATINGS, Relevance
 from realtask.conditions.proxy_target.scoring import Score
 from realtask.conditions.proxy_target.search import Search
-from realtask.harness.flow.questions import Question
-from realtask.harness.flow.screens import Screen
-from realtask.harness.flow.streams import stream
+from realtask.harness.engine.questions import Question
+from realtask.harness.engine.streams import stream
+from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.proxy_target.config import EVERYONE
 from realtask.harness.protocols.proxy_target.plan import judgments
 from realtask.harness.protocols.simulated import any_answer, nearest_point

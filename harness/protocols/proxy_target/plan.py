@@ -6,9 +6,9 @@ from typing import Any
 
 from realtask.conditions.content import Prose
 from realtask.conditions.proxy_target.relevance import RATINGS
-from realtask.harness.flow.questions import Option, Question
-from realtask.harness.flow.screens import Panel, Screen
-from realtask.harness.flow.streams import stream
+from realtask.harness.engine.questions import Option, Question
+from realtask.harness.engine.streams import stream
+from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.protocols.proxy_target.config import ProxyTargetConfig
 from realtask.harness.study.base import reading
 from realtask.harness.study.wording import fill

@@ -9,9 +9,8 @@ from realtask.analysis.errors import InputError
 from realtask.conditions.content import AnyBlock
 from realtask.conditions.proxy_target.scoring import Scorer
 from realtask.conditions.proxy_target.search import Event, Search
-from realtask.harness.errors import UserError
-from realtask.harness.flow.allocation import Arm, Cell
-from realtask.harness.flow.screens import Plan
+from realtask.harness.engine.allocation import Arm, Cell
+from realtask.harness.engine.timeline import Plan
 from realtask.harness.protocols.outline import outline_of
 from realtask.harness.protocols.proxy_target.config import ProxyTargetConfig, Scenario
 from realtask.harness.protocols.proxy_target.plan import screens
@@ -27,7 +26,7 @@ from realtask.stimuli.survey.table import PackedSurvey, Survey
 if TYPE_CHECKING:
     import pandas as pd
 
-    from realtask.harness.activity import Activity
+    from realtask.harness.runs.activity import Activity
 
 MOST_CELLS = 20_000_000  # The table is stored with the study, and every worker holds it.
 
@@ -44,8 +43,8 @@ class ProxyTargetStudy(Study):
         found = list(config_problems(config))
         try:
             survey, left_out = _survey(config, sources)
-        except (InputError, UserError) as error:
-            raise UserError("\n".join([*map(in_study_file, found), str(error)])) from None
+        except InputError as error:
+            raise InputError("\n".join([*map(in_study_file, found), str(error)])) from None
         scorer = Scorer(survey)
         refuse_any([*found, *survey_problems(config, scorer)])
         factors = find_factors(survey, config.survey.factors)
@@ -117,7 +116,7 @@ class ProxyTargetStudy(Study):
         return list(map(SimulatedPerson(self, people, seed, person).act, plan))
 
     def activity(self, activity: "Activity") -> None:
-        from realtask.harness.participant.workbench.in_study import draw_activity
+        from realtask.harness.workbench.in_study import draw_activity
 
         draw_activity(self, activity)
 
@@ -133,7 +132,7 @@ def _survey(config: ProxyTargetConfig, sources: Sources) -> tuple[Survey, list[s
     file = SurveyFile(sources.folder / settings.file, dictionary, settings.missing)
     survey, notes = file.survey(Roles(settings.outcomes, settings.predictors, settings.reverse))
     if survey.outcomes.size + survey.predictors.size > MOST_CELLS:
-        raise UserError(
+        raise InputError(
             f"survey.file: a study holds up to {MOST_CELLS:,} answers. Use a sample of the rows, "
             "or name fewer survey.predictors."
         )

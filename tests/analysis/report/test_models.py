@@ -190,7 +190,7 @@ def test_the_logistic_check_has_the_factors_and_order(monkeypatch):
 
 def test_serving_imports_no_statistics():
     code = (
-        "import sys, realtask.harness.cli.serve, realtask.harness.participant.app\n"
+        "import sys, realtask.harness.cli.serve, realtask.harness.server.app\n"
         "sys.exit(bool({'pingouin', 'statsmodels', 'gpboost'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,0 +1,64 @@
+"""What a browser, or a simulated person, sends to the sessions and gets back."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from realtask.harness.engine.log import Participant
+from realtask.harness.engine.timeline import Screen
+from realtask.harness.runs.recruitment import Outcome
+
+Short = Annotated[str, Field(max_length=200)]
+Milliseconds = Annotated[float, Field(ge=0, le=1e14)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Entry(Message):
+    """Someone opens the link (`agrees` is None), or answers the consent form."""
+
+    parameters: dict[Short, Annotated[str, Field(max_length=2000)]] = Field(max_length=50)
+    browser: Annotated[str, Field(pattern=r"^[A-Za-z0-9/_-]{8,100}$")]
+    agrees: bool | None = None
+    consent: Short = ""  # The version that they were shown.
+    token: Short = ""  # The last one that this browser was given at this link.
+
+
+class Reply(Message):
+    step: int = Field(ge=0)
+    values: dict[Short, str] = {}
+    rt_ms: Milliseconds = 0
+    away_ms: Milliseconds = 0
+    opened_ms: Milliseconds | None = None
+    shown_at_ms: Milliseconds = 0
+    resumed: bool = False
+
+
+class Signed(Message):
+    token: Short
+
+
+class Submission(Signed):
+    answers: list[Reply] = Field(max_length=1000)
+
+
+@dataclass(frozen=True)
+class Ending:
+    reason: Outcome | Literal["paused", "bad_link", "withdrawn", "took_part", "lost"]
+    code: str = ""
+    link: str = ""
+    next_phase: str = ""  # The link to a later phase that they may join.
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where someone stands. With neither a person nor an ending, consent comes next."""
+
+    person: Participant | None = None
+    step: int = 0
+    screens: dict[int, Screen] = field(default_factory=dict)  # Those newly released to them.
+    ending: Ending | None = None
+    may_repeat: bool = False  # A backup has been restored since their last answer.

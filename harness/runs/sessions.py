@@ -1,0 +1,307 @@
+"""The one path by which anyone, real or simulated, enrols, answers and leaves."""
+
+import hashlib
+import math
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from threading import Lock
+from urllib.parse import urlencode
+
+from cachetools import TTLCache
+
+from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.log import RESTORES, SKIPPED_WAIT, Answer, Mode, Participant
+from realtask.harness.engine.questions import InvalidAnswer, Question
+from realtask.harness.engine.timeline import Plan, Screen, pack, released, unpack
+from realtask.harness.runs.activity import Activity
+from realtask.harness.runs.messages import Ending, Entry, Position, Reply
+from realtask.harness.runs.recruitment import (
+    ANONYMOUS,
+    BadLink,
+    Outcome,
+    completion_code,
+    outcome_of,
+    recruit_id,
+    return_link,
+    study_id,
+)
+from realtask.harness.runs.returning import History
+from realtask.harness.runs.run import Run
+from realtask.harness.store.store import Erased, Recruit
+from realtask.harness.study.base import Arrival, Study
+
+PHASE = "phase"  # The link's parameter by which someone asks to join a later phase.
+WAIT_SLACK_MS = 100  # Browsers blur their clocks.
+PEOPLE_IN_MEMORY = 20_000
+MEMORY_S = 1800  # Frees those who left; anyone still at work is simply read again.
+
+
+class BadToken(PermissionError):
+    """The token is not one that this run gave out."""
+
+
+class Sessions:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.store = run.store
+        self.config = run.study.config
+        # Plans never change, so those in progress can be checked without reading the database.
+        self._active: TTLCache[str, tuple[Participant, Plan]] = TTLCache(PEOPLE_IN_MEMORY, MEMORY_S)
+        self._active_lock = Lock()
+
+    def token(self, person: str) -> str:
+        return f"{person}.{self.run.key(f'token {person}')}"
+
+    def holder_of(self, token: str) -> str:
+        person, _, signature = token.partition(".")
+        if not self.run.is_key(f"token {person}", signature):
+            raise BadToken
+        return person
+
+    def enter(self, entry: Entry, is_local: bool, is_closed: bool = False) -> Position:
+        """`is_closed` turns real people away as a pause does. Those under way can still finish."""
+        try:
+            mode, identity = self._identify(entry, is_local)
+        except BadLink:
+            return Position(ending=Ending("bad_link"))
+        facts = self.store.facts()
+        phase = self.run.study.phase(facts, mode)
+        recruit = Recruit(identity, mode, phase.name, study_id(entry.parameters))
+        history = History(self.store, recruit)
+        if known := self._come_back(history, entry, facts.get(RESTORES, [])):
+            return known
+        if (facts.get("paused") and mode != "preview") or (is_closed and mode in ("live", "pilot")):
+            return Position(ending=Ending("paused"))
+        if entry.agrees is False:
+            return self._turn_away(recruit, "no_consent")
+        phase = self.run.study.current(phase, mode, self.store)
+        arrival = Arrival({}, self._allocation_seed(mode), phase, [r.id for r in history.records])
+        if entry.agrees and entry.consent == self.config.consent.label:
+            return self._enrol(recruit, arrival, entry.parameters.get("arm"))
+        if mode != "preview" and self.run.study.can_fill_up():
+            holders = self.store.holders(mode, phase.name, self._idle_s)
+            if self.run.study.assign(replace(arrival, holders=holders)) is None:
+                return self._turn_away(recruit, "study_full")
+        return Position()
+
+    def submit(self, token: str, replies: Sequence[Reply]) -> Position:
+        """Store what is new. Once this returns, every step before `step` is on disk."""
+        person, rules = self._rules(self.holder_of(token))
+        answers = [_checked(person, rules, reply) for reply in replies]
+        self._require_activities_done(person, rules, answers)
+        step = self.store.append(person, answers, partial(self._conclude, person, rules))
+        if step == person.steps:
+            self._forget(person.id)
+            return Position(person, step, ending=self._finish(self.store.participant(person.id)))
+        if step == 0:
+            self.store.participant(person.id)  # No answers may mean an erasure by another process.
+        held = {step: rules[step]} if rules[step].held else {}
+        return Position(person, step, held and self._shown(person, held))
+
+    def submit_without_waiting(self, token: str, replies: Sequence[Reply]) -> Position | None:
+        """`submit` for the usual answer: the next one, needing no read and no wait for a lock.
+
+        An event loop may call this, which saves waking a thread. None means use `submit`.
+        """
+        with self._active_lock:
+            person, rules = self._active.get(self.holder_of(token), (None, ()))
+        if person is None or len(replies) != 1:
+            return None
+        answer = _checked(person, rules, replies[0])
+        step = answer.step + 1
+        if step == person.steps or rules[step].held or rules[answer.step].activity:
+            return None
+        return Position(person, step) if self.store.append_without_waiting(answer) else None
+
+    def withdraw(self, token: str) -> Position:
+        person = self.holder_of(token)
+        self.store.erase(person, "withdrew")
+        self._forget(person)
+        return Position(ending=Ending("withdrawn"))
+
+    def activity(self, token: str, step: int) -> Activity | None:
+        """The activity at `step`, once the person has got that far."""
+        person, rules = self._rules(self.holder_of(token))
+        if not (0 <= step < len(rules) and rules[step].activity):
+            return None
+        is_reached = self.store.progress(person.id) >= step
+        return Activity(self.store, person, step, rules[step]) if is_reached else None
+
+    def position(self, person: Participant, plan: Plan | None = None) -> Position:
+        step = self.store.progress(person.id)
+        if step == person.steps:
+            return Position(person, step, ending=self._finish(self.store.participant(person.id)))
+        plan = plan or unpack(self.store.plan(person.id))
+        self._remember(person, plan)
+        return Position(person, step, self._shown(person, released(plan, step)))
+
+    def _shown(self, person: Participant, screens: dict[int, Screen]) -> dict[int, Screen]:
+        return self.run.version(person.version).shown(screens, person, self.store)
+
+    @property
+    def _idle_s(self) -> float:
+        return self.config.recruitment.idle_minutes * 60
+
+    def _allocation_seed(self, mode: Mode) -> str:
+        return mode if mode == "simulated" else self.run.key(f"allocation {mode}")
+
+    def _come_back(self, history: History, entry: Entry, restores: list[float]) -> Position | None:
+        """Where someone stands who may not start afresh."""
+        if person := history.to_resume(self._idle_s):
+            return replace(self.position(person), may_repeat=history.may_repeat(person, restores))
+        if refusal := history.refusal(bool(restores) and self._has_no_record(entry.token)):
+            return Position(ending=refusal)
+        _, _, phase, platform_study = history.recruit
+        wants_open_phase = entry.agrees is not None or entry.parameters.get(PHASE) == phase
+        if wants_open_phase or not (person := history.last_finished()):
+            return None
+        # A platform that names its studies sends people to each phase by a link of its own.
+        link = "" if platform_study else f"?{urlencode(entry.parameters | {PHASE: phase})}"
+        return Position(person, person.steps, ending=replace(self._finish(person), next_phase=link))
+
+    def _has_no_record(self, token: str) -> bool:
+        """Whether this is a true token, of a record that is not here."""
+        try:
+            self.store.participant(self.holder_of(token))
+        except (BadToken, Erased) as error:
+            return isinstance(error, Erased)
+        return False
+
+    def _identify(self, entry: Entry, is_local: bool) -> tuple[Mode, str]:
+        parameters = entry.parameters
+        for keyed in ("preview", "pilot"):
+            if keyed in parameters and not self.run.is_key(keyed, parameters[keyed]):
+                raise BadLink
+        if "simulated" in parameters:
+            if not (is_local or "preview" in parameters):
+                raise BadLink
+            return "simulated", ANONYMOUS + entry.browser
+        if "preview" in parameters:
+            if parameters.get("arm") not in (None, *self.run.study.arms()):
+                raise BadLink
+            return "preview", ANONYMOUS + entry.browser
+        if parameters.keys() - {PHASE} == {
+            "pilot"
+        }:  # Handed out directly, not through the platform.
+            return "pilot", ANONYMOUS + entry.browser
+        identity = recruit_id(self.config.recruitment, parameters, entry.browser)
+        return "pilot" if "pilot" in parameters else "live", identity
+
+    def _enrol(self, recruit: Recruit, arrival: Arrival, wanted_arm: str | None) -> Position:
+        study, mode = self.run.study, recruit.mode
+        # A simulated person follows from their name, so that the same seed gives the same data.
+        seed = recruit.recruit_id if mode == "simulated" else secrets.token_hex(16)
+        name = hashlib.sha256(f"{seed}/{recruit.phase}".encode()).hexdigest()[:12]
+        pseudonym = f"{'p' if mode == 'live' else mode}-{name}"
+        plans: list[Plan] = []
+
+        def place(holders: Mapping[Cell, int]) -> tuple[Participant, bytes] | None:
+            here = replace(arrival, holders=holders)
+            cell = study.preview(here, wanted_arm) if mode == "preview" else study.assign(here)
+            if cell is None:
+                return None
+            plans.append(plan := study.plan(cell, seed, arrival.phase))
+            who = (pseudonym, mode, recruit.phase, cell.arm, cell.variant, seed)
+            consent = self.config.consent.label
+            return Participant(*who, study.hash, consent, len(plan), time.time()), pack(plan)
+
+        person = self.store.enrol(recruit, self._idle_s, place)
+        if person is None:
+            return self._turn_away(recruit, "study_full")
+        return self.position(person, *plans)
+
+    def _turn_away(self, recruit: Recruit, outcome: Outcome) -> Position:
+        self.store.record(outcome, mode=recruit.mode)
+        return Position(
+            ending=self._ending(self.run.study, outcome, recruit.mode, recruit.recruit_id)
+        )
+
+    def _finish(self, person: Participant) -> Ending:
+        identity = self.store.recruit_ids(person.id).get(person.id)
+        if identity is None:
+            raise Erased(person.id)
+        study = self.run.version(person.version)
+        return self._ending(study, outcome_of(self.run, person), person.mode, identity)
+
+    def _ending(self, study: Study, outcome: Outcome, mode: Mode, identity: str) -> Ending:
+        if mode in ("preview", "simulated"):
+            return Ending(outcome, mode.upper())
+        settings, code = study.config.recruitment, completion_code(self.run, outcome, study)
+        link = return_link(settings, outcome, code, identity)
+        if outcome in ("finished", "failed_checks") or getattr(settings.codes, outcome):
+            return Ending(outcome, code, link)
+        return Ending(outcome, link="" if settings.platform == "prolific" else link)
+
+    def _conclude(self, person: Participant, rules: Plan, log: Sequence[Answer]) -> tuple[int, str]:
+        failed = sum(
+            question.expect is not None and answer.given[question.name] != question.expect
+            for screen, answer in zip(rules, log, strict=True)
+            for question in screen.questions
+        )
+        minutes = sum(answer.rt_ms for answer in log) / 60_000
+        return failed, self.run.version(person.version).config.exclusions.reason(failed, minutes)
+
+    def _require_activities_done(
+        self, person: Participant, rules: Plan, answers: Sequence[Answer]
+    ) -> None:
+        """An activity is ended by the server, so a browser cannot skip one by answering it."""
+        for step in (answer.step for answer in answers if rules[answer.step].activity):
+            if not Activity(self.store, person, step, rules[step]).is_finished():
+                raise InvalidAnswer("the activity is not over")
+
+    def _rules(self, person: str) -> tuple[Participant, Plan]:
+        with self._active_lock:
+            known = self._active.get(person)
+        return known or self._remember(
+            self.store.participant(person), unpack(self.store.plan(person))
+        )
+
+    def _remember(self, person: Participant, plan: Plan) -> tuple[Participant, Plan]:
+        rules = [screen if screen.held else _rules_of(screen) for screen in plan]
+        with self._active_lock:
+            self._active[person.id] = person, rules
+        return person, rules
+
+    def _forget(self, person: str) -> None:
+        with self._active_lock:
+            self._active.pop(person, None)
+
+
+def _checked(person: Participant, rules: Plan, reply: Reply) -> Answer:
+    if reply.step >= len(rules):
+        raise InvalidAnswer("the plan has no such step")
+    screen = rules[reply.step]
+    facts = screen.facts | {SKIPPED_WAIT: True} if _is_early(person, rules, reply) else screen.facts
+    what = (person.id, reply.step, screen.name, facts, screen.accept(reply.values))
+    when = (reply.rt_ms, reply.away_ms, reply.opened_ms, reply.shown_at_ms, reply.resumed)
+    return Answer._make((*what, *when, person.version, time.time()))
+
+
+def _is_early(person: Participant, rules: Plan, reply: Reply) -> bool:
+    """Whether the browser's clock, or ours, leaves no time for the waits so far."""
+    if not (wait := _wait_ms(rules[reply.step])):
+        return False
+    waits = sum(map(_wait_ms, rules[: reply.step + 1]))
+    spare = (
+        math.inf if person.mode == "simulated" else 1000 * (time.time() - person.started_at) - waits
+    )
+    return min(reply.rt_ms - wait, spare) < -WAIT_SLACK_MS
+
+
+def _wait_ms(screen: Screen) -> int:
+    return max((panel.wait_ms for panel in screen.panels), default=0)
+
+
+def _rules_of(screen: Screen) -> Screen:
+    """Only held screens are ever sent from memory. The rest need just their questions and waits."""
+    waits = tuple(replace(panel, blocks=()) for panel in screen.panels if panel.wait_ms)
+    return replace(screen, panels=waits, questions=_shared(screen.questions))
+
+
+@lru_cache(1024)
+def _shared(questions: tuple[Question, ...]) -> tuple[Question, ...]:
+    """One copy of questions that many plans hold."""
+    return questions

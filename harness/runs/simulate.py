@@ -1,0 +1,103 @@
+"""Sends simulated people through the same sessions as real ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from realtask.analysis.errors import InputError
+from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.log import Participant
+from realtask.harness.engine.timeline import Plan, unpack
+from realtask.harness.protocols.crowd import phases
+from realtask.harness.protocols.crowd.config import CLOSED, CrowdConfig
+from realtask.harness.runs.activity import Activity
+from realtask.harness.runs.messages import Entry, Position, Reply
+from realtask.harness.runs.recruitment import ANONYMOUS
+from realtask.harness.runs.run import Run
+from realtask.harness.runs.sessions import Sessions
+from realtask.harness.study.base import Act, Study
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Which simulated people to send. The same crowd always gives the same answers."""
+
+    size: int
+    people: str
+    seed: int
+
+    def entry(self, study: Study, number: int, parameters: dict[str, str]) -> Entry:
+        return Entry(
+            parameters=parameters | {"simulated": ""},
+            browser=f"simulated/{self.people}/{self.seed}/{number}",
+            agrees=True,
+            consent=study.config.consent.label,
+        )
+
+    def acts(self, study: Study, cell: Cell, plan: Plan, number: int) -> list[Act]:
+        return study.play(cell, plan, self.people, self.seed, number)
+
+
+def replies_of(acts: list[Act]) -> list[Reply]:
+    return [
+        Reply(step=step, values=act.values, rt_ms=round(act.rt_ms), opened_ms=act.opened_ms)
+        for step, act in enumerate(acts)
+    ]
+
+
+def simulate(run: Run, crowd: Crowd, advance: Callable[[], None] = lambda: None) -> int:
+    """Return how many finished, which is everyone unless the study fills up or is paused.
+
+    In a study with phases, the crowd comes to each open phase, which is then closed.
+    """
+    earlier = run.store.change_fact("simulated_people", lambda known: known or crowd.people)
+    if earlier != crowd.people:
+        raise InputError(
+            f"This run holds simulated '{earlier}' people, who must not mix with "
+            f"'{crowd.people}' ones. Choose another --data folder."
+        )
+    if not isinstance(run.study.config, CrowdConfig):
+        return _send(run, crowd, advance)
+    finished, phase = 0, phases.progress(run, "simulated").phase
+    while phase != CLOSED and not run.store.facts().get("paused"):
+        finished += _send(run, crowd, advance)
+        phase = phases.close(run, "simulated", phase, early=True)
+    return finished
+
+
+class _Keeping(Sessions):
+    """Keeps the whole plan of the last person in, which saves reading it back."""
+
+    plan: Plan = ()
+
+    def position(self, person: Participant, plan: Plan | None = None) -> Position:
+        self.plan = plan or unpack(self.store.plan(person.id))
+        return super().position(person, self.plan)
+
+
+def _send(run: Run, crowd: Crowd, advance: Callable[[], None]) -> int:
+    sessions, finished, refused = _Keeping(run), 0, 0
+    for number in range(crowd.size):
+        entry = crowd.entry(run.study, number, {})
+        position = sessions.enter(entry, is_local=True)
+        if (person := position.person) is None:
+            refused += 1
+            # All that is left may hold their own proposal, but a pair has only two proposers.
+            if refused <= 2 and run.store.records_of(ANONYMOUS + entry.browser):
+                continue
+            break
+        refused = 0
+        if not position.ending:
+            acts = crowd.acts(run.version(person.version), person.cell, sessions.plan, number)
+            _act_out(sessions, person, acts)
+        finished += 1
+        advance()
+    return finished
+
+
+def _act_out(sessions: _Keeping, person: Participant, acts: list[Act]) -> None:
+    for step, screen in enumerate(sessions.plan):
+        if screen.activity:
+            activity = Activity(sessions.store, person, step, screen)
+            activity.add(0, *acts[step].events)
+            activity.finish()
+    sessions.submit(sessions.token(person.id), replies_of(acts))

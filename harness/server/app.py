@@ -1,0 +1,39 @@
+"""Assembles the participant app: our routes in front of a Streamlit app."""
+
+import gc
+from pathlib import Path
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from realtask.harness.runs.run import open_run
+from realtask.harness.runs.sessions import Sessions
+from realtask.harness.server.page import draw_page
+from realtask.harness.server.routes import Routes
+
+# Streamlit's other routes (metrics, uploads, its agent API) stay out of reach.
+STREAMLIT_PATHS = ("/_stcore/stream", "/_stcore/health", "/media/")
+
+
+class RoutesFirst:
+    def __init__(self, app: ASGIApp, routes: Routes) -> None:
+        self.streamlit, self.routes = app, routes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"].startswith(STREAMLIT_PATHS):
+            await self.streamlit(scope, receive, send)
+        else:
+            response = await self.routes.respond(Request(scope, receive))
+            await response(scope, receive, send)
+
+
+def create_app(folder: Path) -> ASGIApp:
+    sessions = Sessions(open_run(folder))
+
+    def script() -> None:
+        draw_page(sessions)
+
+    app = RoutesFirst(st.App(script), Routes(sessions))
+    gc.freeze()  # What is loaded so far stays, so collections need not pause answers to scan it.
+    return app

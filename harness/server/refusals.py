@@ -1,0 +1,39 @@
+"""What a form says, in the study's words, to an answer that it cannot take."""
+
+from decimal import Decimal
+
+from realtask.harness.engine.questions import Question
+from realtask.harness.study.wording import Wording, fill
+
+FAR = 1e12  # A limit this far out only stops nonsense, so it is named only to those who pass it.
+
+
+def refusals(question: Question, wording: Wording) -> dict[str, str]:
+    """Attributes of the question's markup, from which form.js picks."""
+    if question.kind != "number":
+        return {"data-empty": wording.needs_choice if question.options else wording.needs_text}
+    limits = {"low": question.low, "high": question.high}
+    given = {name: limit for name, limit in limits.items() if limit is not None}
+    wanted = _range({name: limit for name, limit in given.items() if abs(limit) < FAR}, wording)
+    how = fill(wording.number_unreadable, {"example": _shown(3.5, wording)})
+    return {
+        "data-mark": wording.decimal_mark,
+        "data-empty": wanted,
+        "data-outside": _range(given, wording),
+        "data-unreadable": f"{wanted} {how}",
+        "data-ambiguous": wording.number_ambiguous,
+    }
+
+
+def _range(limits: dict[str, float], wording: Wording) -> str:
+    texts = {
+        (): wording.needs_number,
+        ("low",): wording.needs_number_from,
+        ("high",): wording.needs_number_up_to,
+        ("low", "high"): wording.needs_number_between,
+    }
+    return fill(texts[tuple(limits)], {name: _shown(n, wording) for name, n in limits.items()})
+
+
+def _shown(number: float, wording: Wording) -> str:
+    return f"{Decimal(str(number)).normalize():f}".replace(".", wording.decimal_mark)

@@ -1,0 +1,149 @@
+"""Turns screens into HTML. Templates escape everything, so a study's text stays text."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from realtask.conditions.content import AnyBlock, Text
+from realtask.harness.engine.questions import Question
+from realtask.harness.engine.timeline import Panel, Screen
+from realtask.harness.runs.messages import Ending
+from realtask.harness.server.limits import IMAGES_AT_ONCE
+from realtask.harness.server.refusals import refusals
+from realtask.harness.study.base import reading
+from realtask.harness.study.config import StudyConfig
+from realtask.harness.study.wording import fill
+from realtask.harness.think_aloud import audio
+from realtask.harness.think_aloud.config import ThinkAloud
+from realtask.harness.think_aloud.screens import RECORDER
+
+HERE = Path(__file__).parent
+FORM_SCRIPTS = ["numbers.js", "form.js"]
+SCRIPTS = [
+    *("storage.js", "network.js", *FORM_SCRIPTS, "view.js"),
+    *("host.js", "withdrawal.js", "player.js"),
+]
+RECORDER_SCRIPTS = ["microphone.js", "recorder.js"]
+_PLAYER_WORDS = ["loading", "offline", "saving", "still_failing", "withdrawn"]
+_IMAGE = re.compile(r'<img src="([^"]+)"')
+_MARKDOWN = MarkdownIt("js-default").disable("image")
+
+
+class Renderer:
+    def __init__(
+        self, config: StudyConfig, image_address: Callable[[str], str] = "img/{}".format
+    ) -> None:
+        self.config = config
+        self.templates = Environment(
+            loader=FileSystemLoader(HERE / "templates"), autoescape=True, trim_blocks=True
+        )
+        self.templates.filters |= {
+            "markdown": lambda text: Markup(_MARKDOWN.render(self._with_contact(text))),
+            "image_address": image_address,
+            "refusals": refusals,
+            "block_html": lru_cache(2048)(self._block),
+        }
+        self._blocks: Any = self.templates.get_template("blocks.html").module
+        self._macros: Any = self.templates.get_template("screen.html").module
+        # People meet the same few screens in different orders.
+        self.stage = lru_cache(4096)(self._stage)
+        self.form = lru_cache(1024)(self._form)
+
+    def screen(self, screen: Screen) -> dict[str, Any]:
+        """All that the browser learns of a screen."""
+        stage = "" if screen.continues else self.stage(screen.title, screen.panels)
+        form = "" if screen.activity else self.form(screen.questions, screen.button)
+        sent = {"stage": stage, "images": _IMAGE.findall(stage + form), "activity": screen.activity}
+        sent["recorder"] = screen.facts.get(RECORDER)
+        return {"form": form} | {key: value for key, value in sent.items() if value}
+
+    def consent(self) -> dict[str, Any]:
+        consent, note = self.config.consent, self.config.wording.consent_note
+        panels = reading(consent) + ((Panel((Text(note),), "note"),) if note else ())
+        form = self._macros.consent(consent.label, self.config.wording)
+        return {"stage": self.stage(consent.title, panels), "form": form}
+
+    def ending(self, ending: Ending, worded_as: str = "") -> dict[str, Any]:
+        wording, reason = self.config.wording, worded_as or ending.reason
+        title, text = getattr(wording, f"{reason}_title"), getattr(wording, reason)
+        # On Prolific, someone's clock runs until they submit a code or return their submission.
+        is_owed_nothing = not ending.code and ending.reason not in ("bad_link", "lost")
+        if is_owed_nothing and self.config.recruitment.platform == "prolific":
+            text = wording.paused_on_platform if ending.reason == "paused" else text
+            text += f"\n{wording.return_submission}"
+        html = self._macros.ending(title, self._with_contact(text), ending, wording)
+        return {"ending": html, "reason": reason, "link": ending.link}
+
+    def page(self, run_name: str, streamlit_tags: str) -> str:
+        wording = self.config.wording
+        settings = {
+            "run": run_name,
+            "imagesAtOnce": IMAGES_AT_ONCE,
+            "ignoreClicksMs": self.config.ignore_clicks_ms,
+            "wording": {key: self._with_contact(getattr(wording, key)) for key in _PLAYER_WORDS},
+            "badLink": self.ending(Ending("bad_link")),
+            "withdrawing": self.ending(Ending("withdrawn"), "withdrawing"),
+            "withdrawn": self.ending(Ending("withdrawn")),
+        }
+        style, names = styles(), SCRIPTS
+        if think_aloud := getattr(self.config, "think_aloud", None):
+            settings["recorder"] = _recorder_settings(think_aloud)
+            style, names = style + static("recorder.css"), SCRIPTS + RECORDER_SCRIPTS
+        return self.templates.get_template("page.html").render(
+            config=self.config,
+            first={half: Markup(html) for half, html in self.consent().items()},
+            settings=settings,
+            style=style,
+            script=_scripts(names),
+            streamlit=Markup(streamlit_tags),
+        )
+
+    def alone(self, staged: Screen, screen: Screen) -> str:
+        """One screen as a page of its own, under the panels of `staged`."""
+        return self.templates.get_template("alone.html").render(
+            config=self.config,
+            continues=screen.continues,
+            stage=Markup(self.screen(staged)["stage"]),
+            form=Markup(self.screen(screen)["form"]),
+            style=styles(),
+            script=_scripts([*FORM_SCRIPTS, "preview.js"]),
+        )
+
+    def _with_contact(self, text: str) -> str:
+        return fill(text, {"contact": self.config.contact})
+
+    def _block(self, block: AnyBlock) -> Markup:
+        return Markup(getattr(self._blocks, block.kind)(block))
+
+    def _stage(self, title: str, panels: tuple[Panel, ...]) -> str:
+        return str(self._macros.stage(title or self.config.title, panels, self.config.wording))
+
+    def _form(self, questions: tuple[Question, ...], button: str) -> str:
+        return str(self._macros.form(questions, button, self.config.wording))
+
+
+def _recorder_settings(think_aloud: ThinkAloud) -> dict[str, Any]:
+    return {
+        "rate": audio.RATE,
+        "pieceMs": 1000 * audio.PIECE_SECONDS,
+        "remindMs": 1000 * think_aloud.remind_after_seconds,
+        "wording": think_aloud.wording.model_dump(),
+    }
+
+
+def styles() -> Markup:
+    return static("player.css") + static("blocks.css")
+
+
+def _scripts(names: list[str]) -> Markup:
+    return Markup("\n").join(map(static, names))
+
+
+def static(name: str) -> Markup:
+    return Markup((HERE / "static" / name).read_text("utf-8"))

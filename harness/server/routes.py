@@ -1,0 +1,180 @@
+"""The HTTP routes that the player talks to."""
+
+import asyncio
+import gzip
+import logging
+import re
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+from pydantic import ValidationError
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+
+from realtask.harness.engine.questions import InvalidAnswer
+from realtask.harness.runs.messages import Entry, Position, Signed, Submission
+from realtask.harness.runs.sessions import BadToken, Sessions
+from realtask.harness.server import files
+from realtask.harness.server.limits import IMAGES_AT_ONCE, EntryRate, is_local, limited_body
+from realtask.harness.server.recording import recording_handlers
+from realtask.harness.server.render import Renderer
+from realtask.harness.store.database import POSTGRES_CONNECTIONS, StoreUnavailable
+from realtask.harness.store.store import Erased
+from realtask.harness.study.placeholders import unwritten_consent
+
+Result = TypeVar("Result")
+Handler = Callable[[Request], Awaitable[Response]]
+IMAGES_AT_START = 300
+IMAGE_CACHE_BYTES = 64 * 2**20
+PAGE_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Referrer-Policy": "no-referrer",  # The link holds a recruitment id.
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:",
+}
+# Without this, Streamlit's dialog would block the page a few seconds into an outage.
+HOST_CONFIG = {"allowedOrigins": [], "blockErrorDialogs": True, "metricsUrl": "off"}
+logger = logging.getLogger("realtask")
+
+
+class Routes:
+    def __init__(self, sessions: Sessions) -> None:
+        self.sessions = sessions
+        run = sessions.run
+        self.renderer = cache(lambda version: Renderer(run.version(version).config))
+        self.current = self.renderer(run.study.hash)
+        html = self.current.page(run.name, files.streamlit_tags())
+        self._page = files.Compressed(html.encode(), "text/html", PAGE_HEADERS)
+        self._images: LRUCache[str, bytes] = LRUCache(IMAGE_CACHE_BYTES, len)
+        # Done now, so that the first people to arrive do not hold each other up.
+        self._images.update(run.store.first_images(IMAGES_AT_START))
+        for path in re.findall(r'"\.(/static/[^"]+)"', files.streamlit_tags()):
+            files.bundle_file(path)
+        self._rate = EntryRate()
+        self._unwritten_consent = unwritten_consent(run.study.config)
+        self._complained_at = float("-inf")
+        # SQLite takes one writer at a time, and a queue is fairer than its retry loop.
+        threads = 1 if run.store.database.is_sqlite else POSTGRES_CONNECTIONS
+        self._pool = ThreadPoolExecutor(threads)
+        self.handlers: dict[tuple[str, str], Handler] = {
+            ("GET", "/"): self.page,
+            ("HEAD", "/"): self.page,
+            ("GET", "/_stcore/host-config"): self.host_config,
+            ("GET", "/favicon.png"): self.nothing,
+            ("POST", "/api/enter"): self.enter,
+            ("POST", "/api/answers"): self.answers,
+            ("POST", "/api/withdraw"): self.withdraw,
+            **recording_handlers(sessions, self.off_loop),
+        }
+
+    async def respond(self, request: Request) -> Response:
+        handler = self.handlers.get((request.method, request.scope["path"]), self.file)
+        try:
+            return await handler(request)
+        except HTTPException as error:
+            return PlainTextResponse(error.detail, error.status_code)
+        except (ValidationError, ClientDisconnect):
+            return PlainTextResponse("The request is malformed.", 422)
+        except InvalidAnswer as error:
+            return PlainTextResponse(f"The answer does not fit: {error}.", 422)
+        except BadToken:
+            return PlainTextResponse("The token is not valid.", 401)
+        except Erased:
+            return PlainTextResponse("This record has been erased.", 410)
+        except StoreUnavailable as error:
+            self._complain(f"{error} Browsers are keeping their answers and retrying.")
+            return PlainTextResponse("Answers cannot be saved just now. Try again.", 503)
+
+    def _complain(self, problem: str) -> None:
+        if time.monotonic() - self._complained_at > 10:
+            self._complained_at = time.monotonic()
+            logger.error(problem)
+
+    async def off_loop(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._pool, work, *arguments)
+
+    async def page(self, request: Request) -> Response:
+        return self._page.response(request)
+
+    async def nothing(self, request: Request) -> Response:
+        return Response(status_code=204)
+
+    async def host_config(self, request: Request) -> Response:
+        return JSONResponse(HOST_CONFIG)
+
+    async def file(self, request: Request) -> Response:
+        path = request.scope["path"]
+        if path.startswith("/img/") and path.isprintable():
+            return await self._joined_images(path.removeprefix("/img/").split("+"))
+        if path in files.bundle_paths():
+            return files.bundle_file(path).response(request)
+        raise HTTPException(404)
+
+    async def _joined_images(self, names: list[str]) -> Response:
+        """Images end to end, since a request costs more than an image's bytes."""
+        if len(names) > IMAGES_AT_ONCE:
+            raise HTTPException(404)
+        images = []
+        for name in names:
+            image = self._images.get(name) or await self.off_loop(self.sessions.store.image, name)
+            if image is None:
+                raise HTTPException(404)
+            self._images[name] = image
+            images.append(image)
+        sizes = {"Image-Sizes": ",".join(str(len(image)) for image in images)}
+        return Response(b"".join(images), 200, files.FOREVER | sizes, "image/webp")
+
+    async def enter(self, request: Request) -> Response:
+        self._rate.count(request)
+        entry = Entry.model_validate_json(await limited_body(request))
+        is_closed = bool(self._unwritten_consent) and not is_local(request)
+        position = await self.off_loop(self.sessions.enter, entry, is_local(request), is_closed)
+        if is_closed and position.ending and position.ending.reason == "paused":
+            self._complain(f"Someone on another machine was turned away. {self._unwritten_consent}")
+        reply = self._describe(position)
+        if person := position.person:
+            reply |= {"token": self.sessions.token(person.id), "steps": person.steps}
+            if person.mode == "simulated":  # Enough to rebuild the plan from the study's files.
+                place = {"cell": person.cell, "seed": person.seed, "version": person.version}
+                reply["simulated"] = place
+        elif not position.ending:
+            reply = {
+                "consent": self.current.consent(),
+                "version": self.sessions.config.consent.label,
+            }
+        return _json(request, reply)
+
+    async def answers(self, request: Request) -> Response:
+        sent = Submission.model_validate_json(await limited_body(request))
+        position = self.sessions.submit_without_waiting(
+            sent.token, sent.answers
+        ) or await self.off_loop(self.sessions.submit, sent.token, sent.answers)
+        return _json(request, self._describe(position))
+
+    async def withdraw(self, request: Request) -> Response:
+        sent = Signed.model_validate_json(await limited_body(request))
+        return _json(
+            request, self._describe(await self.off_loop(self.sessions.withdraw, sent.token))
+        )
+
+    def _describe(self, position: Position) -> dict[str, Any]:
+        renderer = self.renderer(position.person.version) if position.person else self.current
+        reply: dict[str, Any] = {"step": position.step}
+        if position.may_repeat:
+            reply["notice"] = renderer.config.wording.restored
+        if position.screens:
+            reply["screens"] = {n: renderer.screen(s) for n, s in position.screens.items()}
+        return reply | (renderer.ending(position.ending) if position.ending else {})
+
+
+def _json(request: Request, reply: dict[str, Any]) -> Response:
+    body, headers = to_json(reply), {"Cache-Control": "no-store"}
+    if len(body) > 2000 and files.takes_gzip(request):
+        body, headers["Content-Encoding"] = gzip.compress(body, 3), "gzip"
+    return Response(body, 200, headers, "application/json")
