@@ -24,6 +24,7 @@ from realtask.harness.fielding.blinding import looks, record_look
 from realtask.harness.fielding.flags import Flags
 from realtask.harness.fielding.monitor import roster, turned_away
 from realtask.harness.runs.run import Run, open_run
+from realtask.harness.steps.tables import events_table
 from realtask.harness.study.base import Log
 from realtask.harness.study.versions import by_version
 
@@ -43,8 +44,9 @@ def tables_of(run: Run, *modes: Mode) -> Tables:
     study, store = run.study, run.store
     facts = store.facts()
     with store.log(*modes) as (people, answers, events):
-        flags = Flags(people, facts.get(RESTORES, []))
+        flags = Flags(people, events, facts.get(RESTORES, []))
         frames = study.tables(Log(people, flags.watch(answers), events, facts))
+    frames["events"] = events_table(events)
     participants = _participants(run, people, modes, events, flags)
     by_person = participants.set_index("participant")
     recruit_ids = store.recruit_ids()
@@ -77,7 +79,7 @@ def _participants(
     flags: Flags,
 ) -> pd.DataFrame:
     status = pd.concat(roster(run, mode) for mode in modes).set_index("participant")["status"]
-    unfinished = status[status != "finished"].to_dict()
+    unfinished = status[status == "abandoned"].to_dict()
     demographics = {e.participant: e.data for e in events if e.kind == "demographics"}
     rows = [
         {
@@ -85,9 +87,7 @@ def _participants(
             "participant": person.id,
             "arm": person.arm,
             "cell": f"{person.arm}/{person.variant}".rstrip("/"),
-            "status": "finished"
-            if person.finished_at
-            else unfinished.get(person.id, "in_progress"),
+            "status": person.outcome or unfinished.get(person.id, "in_progress"),
             "excluded": person.excluded,
             "simulated": person.mode == "simulated",
             "late": person.lapsed and person.finished_at is not None,

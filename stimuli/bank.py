@@ -27,6 +27,7 @@ class Item:
     columns: Mapping[str, str]  # Every cell, by its column's name in lower case.
     right: Output | None
     wrong: Output | None
+    changed_decision: str = ""  # On the item as its `changed.` columns alter it.
 
 
 def under(prefix: str, cells: Mapping[str, str]) -> dict[str, str]:

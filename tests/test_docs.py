@@ -14,11 +14,11 @@ import pytest
 from typer.main import get_command
 
 from realtask.analysis.tables import write_tables
-from realtask.harness import serving
 from realtask.harness.cli.main import app
 from realtask.harness.engine.timeline import unpack
 from realtask.harness.runs.run import open_run
 from realtask.harness.runs.sessions import Sessions
+from realtask.harness.server import workers
 from realtask.harness.think_aloud import audio
 from support.advice_tables import Arm, made
 from support.authoring import own_study
@@ -61,9 +61,9 @@ def serve(empty_folder, monkeypatch):
         for server in servers:
             server.listener.close()
 
-    monkeypatch.setattr(serving, "_warm_up", lambda: None)
-    monkeypatch.setattr(serving, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
-    monkeypatch.setattr(serving, "_supervise", close)
+    monkeypatch.setattr(workers, "_warm_up", lambda: None)
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr(workers, "_supervise", close)
     return lambda command: run(*command, "--host", "127.0.0.1", "--port", free_port())
 
 
@@ -158,7 +158,7 @@ def test_from_thinking_aloud_to_the_comparison(serve):
     for answer in answers:
         answer.shown_at_ms = 1_800_000_000_000 + answer.rt_ms * answer.step
     sessions.submit(sessions.token(person.id), answers)
-    trial = [screen.name for screen in unpack(sessions.store.plan(person.id))].index("trial 1")
+    trial = [screen.name for screen in unpack(sessions.store.timeline(person.id))].index("trial 1")
     audio.add_piece(
         sessions.store, person.id, answers[trial].shown_at_ms, bytes(audio.MAX_PIECE_BYTES)
     )

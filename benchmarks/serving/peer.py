@@ -14,6 +14,7 @@ import httpx
 
 from realtask.harness.engine.allocation import Cell
 from realtask.harness.runs.run import Run
+from realtask.harness.steps.trial import Trial
 from realtask.harness.study.base import Phase
 from support.servers import answers_at, free_port, wait_until
 
@@ -33,8 +34,8 @@ def _write_project(folder: Path, run: Run) -> None:
     shutil.copytree(Path(__file__).with_name("otree_project"), folder)
     (folder / "_static").mkdir()
     trials = []
-    for screen in run.study.plan(Cell("actual", ""), "benchmark", Phase()):
-        if screen.facts.get("kind") == "trial":
+    for screen in run.study.timeline(Cell("actual", ""), "benchmark", Phase()):
+        if type(screen.record) is Trial:
             names = [f for p in screen.panels for b in p.blocks for f in getattr(b, "files", ())]
             for name in names:
                 (folder / "_static" / name).write_bytes(run.store.image(name))

@@ -155,11 +155,11 @@ class Search:
         strategy: Strategy,
         metric: Metric,
         ratings: Mapping[str, float],
-        **facts: Any,
+        **about: Any,
     ) -> None:
         self.state.metric = metric
         settings = {"strategy": strategy, "metric": metric, "ratings": dict(ratings)}
-        self._move("started", **self._described(proxy), **settings, **facts)
+        self._move("started", **self._described(proxy), **settings, **about)
 
     def reopen(self) -> None:
         """Go on with other columns, from as much of the chosen proxy as they allow."""

@@ -44,9 +44,9 @@ def simulate(
     from rich.progress import Progress
 
     from realtask.analysis.errors import InputError
-    from realtask.harness import simulate as simulation
     from realtask.harness.protocols.crowd.config import CrowdConfig
     from realtask.harness.protocols.crowd.phases import progress as phase_progress
+    from realtask.harness.runs import simulate as simulation
     from realtask.harness.runs.run import find_run, require_same_study, start_run
     from realtask.harness.runs.study_meant import study_meant
 

@@ -1,1 +1,1 @@
-"""Pure rules of a study: screens, questions, allocation and random streams."""
+"""What every study runs on: timelines, their records, allocation and random streams."""

@@ -1,10 +1,12 @@
 """What the log holds about a person, as plain data."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from realtask.harness.engine.allocation import Cell
 from realtask.harness.engine.questions import Value
+from realtask.harness.engine.records import Record
 
 # People of different modes never share places, counts or results.
 Mode = Literal["live", "pilot", "preview", "simulated"]
@@ -12,7 +14,9 @@ Mode = Literal["live", "pilot", "preview", "simulated"]
 CONSENT_REVOKED = "consent revoked on the platform"
 UNRECORDED = "submitted_without_record"  # Starts the name of each fact that counts such people.
 RESTORES = "restores"  # The run's fact that lists the times at which a backup was restored.
-SKIPPED_WAIT = "skipped_wait"  # A fact of an answer that came before its advice could be shown.
+SCREEN = "screen"  # The kind of stored event that holds a `ScreenEvent`.
+OPENED, LINK, SHOWN = "opened", "link", "shown"  # Advice; a link; a screen with a time limit.
+SKIPPED_WAIT = "skipped_wait"  # The server's note of an answer that came before its advice.
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,12 +29,13 @@ class Participant:
     seed: str
     version: str
     consent: str
-    steps: int
+    steps: int  # In their timeline, some of which they may never meet.
     started_at: float
     finished_at: float | None = None
     lapsed: bool = False  # Someone else joined while they were idle, and may have their place.
     failed_checks: int = 0
     excluded: str = ""
+    outcome: str = ""  # That of the ending which they reached.
 
     @property
     def cell(self) -> Cell:
@@ -43,11 +48,10 @@ class Answer(NamedTuple):
     participant: str
     step: int
     screen: str
-    facts: dict[str, Any]
+    record: Record
     given: dict[str, Value]
     rt_ms: float
     away_ms: float  # Spent in another tab or app.
-    opened_ms: float | None  # When advice on demand was opened.
     shown_at_ms: float
     resumed: bool  # The first screen after a reload, so perhaps seen before.
     version: str
@@ -62,3 +66,37 @@ class Event(NamedTuple):
     key: str
     data: dict[str, Any]
     stored_at: float
+
+
+class ScreenEvent(NamedTuple):
+    """Something that happened within a screen, `at_ms` after it was shown."""
+
+    step: int
+    kind: str
+    at_ms: float
+    value: str
+    screen: str
+    stage: str = ""
+    position: int | None = None
+
+    def as_event(self, person: str, number: int, now: float) -> Event:
+        return Event(person, SCREEN, f"{self.step:05}/{number:03}", self._asdict(), now)
+
+
+def screen_events(events: Iterable[Event]) -> dict[str, dict[int, list[ScreenEvent]]]:
+    """By person, then step."""
+    found: dict[str, dict[int, list[ScreenEvent]]] = {}
+    for event in (event for event in events if event.kind == SCREEN):
+        one = ScreenEvent(**event.data)
+        found.setdefault(event.participant, {}).setdefault(one.step, []).append(one)
+    return found
+
+
+class Visit(NamedTuple):
+    """All that one person answered and did."""
+
+    answers: Sequence[Answer]
+    events: Mapping[int, Sequence[ScreenEvent]]  # By step.
+
+    def first(self, step: int, kind: str) -> ScreenEvent | None:
+        return next((event for event in self.events.get(step, ()) if event.kind == kind), None)

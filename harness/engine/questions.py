@@ -22,7 +22,7 @@ def storable(text: str) -> str:
 
 
 class InvalidAnswer(ValueError):
-    """An answer that the person's plan does not allow."""
+    """An answer that the person's timeline does not allow."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,17 +3,16 @@
 import secrets
 from collections import defaultdict
 from datetime import UTC, datetime
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import NamedTuple
 
 from realtask.analysis.errors import InputError
 from realtask.harness.engine.log import CONSENT_REVOKED, RESTORES, Mode, Participant
-from realtask.harness.export import tables_of
 from realtask.harness.fielding.submissions import is_claimed, stored_statuses
 from realtask.harness.runs.recruitment import ANONYMOUS, is_prolific_id, outcome_of
 from realtask.harness.runs.run import Run
+from realtask.harness.steps.trial import correct_rates
 from realtask.harness.store.batches import BONUS, Batch
-from realtask.harness.study.config import Bonus
 
 MOST_LINES = 200  # Prolific's advice for one batch.
 MAY_REPEAT = (
@@ -36,12 +35,6 @@ class Owed(NamedTuple):
         )
 
 
-def bonus_for(rule: Bonus, correct: int) -> Decimal:
-    earned = Decimal(str(rule.flat)) + Decimal(str(rule.per_correct)) * max(correct - rule.above, 0)
-    capped = min(earned, Decimal(str(rule.most))) if rule.most else earned
-    return capped.quantize(Decimal("0.01"), ROUND_HALF_UP)
-
-
 def _earned(run: Run, mode: Mode) -> dict[Participant, Decimal]:
     """Bonuses not yet in any batch, under the rule that each person took part on."""
     batched = {event.participant for event in run.store.events(BONUS)}
@@ -54,11 +47,7 @@ def _earned(run: Run, mode: Mode) -> dict[Participant, Decimal]:
         and outcome_of(run, person) == "finished"
         and (rule := run.version(person.version).config.bonus)
     ]
-    correct: dict[str, int] = {}
-    if any(rule.per_correct for _, rule in waiting):
-        scored = tables_of(run, mode).trials.dropna(subset="position")
-        correct = scored.groupby("participant")["correct"].sum().to_dict()
-    amounts = {p: bonus_for(rule, int(correct.get(p.id, 0))) for p, rule in waiting}
+    amounts = {p: rule.earned(correct_rates(run.store.answers_of(p.id))) for p, rule in waiting}
     return {person: amount for person, amount in amounts.items() if amount}
 
 

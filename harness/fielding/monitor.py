@@ -7,7 +7,7 @@ import pandas as pd
 from realtask.harness.engine.log import Mode
 from realtask.harness.runs.run import Run
 
-STATUSES = ["in_progress", "abandoned", "finished"]
+STATUSES = ["in_progress", "abandoned", "screened_out", "finished"]
 _COLUMNS = [
     *("participant", "phase", "arm", "variant", "status", "excluded", "late", "failed_checks"),
     *("minutes", "answered", "screens", "last_screen"),
@@ -23,7 +23,8 @@ def roster(run: Run, mode: Mode) -> pd.DataFrame:
         step, screen = last_answers.get(person.id, (-1, "consent"))
         status, minutes, failed = "abandoned" if person.id in idle else "in_progress", None, None
         if person.finished_at:
-            status, step, screen = "finished", person.steps - 1, ""
+            status, screen = person.outcome, ""
+            step = person.steps - 1 if status == "finished" else 0
             minutes, failed = (person.finished_at - person.started_at) / 60, person.failed_checks
         if mode == "simulated":
             minutes = None  # Their time on the clock says nothing.

@@ -1,14 +1,16 @@
 """What a browser, or a simulated person, sends to the sessions and gets back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from realtask.harness.engine.log import Participant
+from realtask.harness.engine.log import Event, Participant
 from realtask.harness.engine.timeline import Screen
 from realtask.harness.runs.recruitment import Outcome
 
+EVENTS_A_SCREEN = 200
 Short = Annotated[str, Field(max_length=200)]
 Milliseconds = Annotated[float, Field(ge=0, le=1e14)]
 
@@ -27,12 +29,22 @@ class Entry(Message):
     token: Short = ""  # The last one that this browser was given at this link.
 
 
+class Happening(Message):
+    """An event within a screen. Its number among the screen's events makes a retry harmless."""
+
+    step: int = Field(ge=0)
+    number: int = Field(ge=0, lt=EVENTS_A_SCREEN)
+    kind: Annotated[str, Field(pattern=r"^[a-z_]{1,30}$")]
+    at_ms: Milliseconds
+    value: Short = ""
+
+
 class Reply(Message):
     step: int = Field(ge=0)
     values: dict[Short, str] = {}
     rt_ms: Milliseconds = 0
     away_ms: Milliseconds = 0
-    opened_ms: Milliseconds | None = None
+    opened_ms: Milliseconds | None = None  # From a tab that has been open since format 1.
     shown_at_ms: Milliseconds = 0
     resumed: bool = False
 
@@ -43,6 +55,7 @@ class Signed(Message):
 
 class Submission(Signed):
     answers: list[Reply] = Field(max_length=1000)
+    events: list[Happening] = Field([], max_length=1000)
 
 
 @dataclass(frozen=True)
@@ -62,3 +75,5 @@ class Position:
     screens: dict[int, Screen] = field(default_factory=dict)  # Those newly released to them.
     ending: Ending | None = None
     may_repeat: bool = False  # A backup has been restored since their last answer.
+    has_branched: bool = False  # If so, `screens` are all that they may have now.
+    events: Sequence[Event] = ()  # Those of the screen that they come back to.

@@ -13,7 +13,7 @@ from realtask.harness.study.base import Study
 from realtask.harness.study.config import Recruitment
 from realtask.harness.study.wording import fill
 
-Outcome = Literal["finished", "failed_checks", "no_consent", "study_full"]
+Outcome = Literal["finished", "failed_checks", "screened_out", "no_consent", "study_full"]
 ANONYMOUS = "browser:"  # No platform's id can start so, since ids hold no colon.
 PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc={code}"
 SONA_TOKEN = "REALTASK_SONA_TOKEN"
@@ -86,6 +86,8 @@ def reach_note(address: str) -> str:
 
 
 def outcome_of(run: Run, finisher: Participant) -> Outcome:
+    if finisher.outcome == "screened_out":
+        return "screened_out"
     limit = run.version(finisher.version).config.recruitment.reject_failed_checks
     return "failed_checks" if finisher.failed_checks >= limit else "finished"
 

@@ -1,23 +1,23 @@
 """The one path by which anyone, real or simulated, enrols, answers and leaves."""
 
 import hashlib
-import math
 import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from threading import Lock
 from urllib.parse import urlencode
 
 from cachetools import TTLCache
 
 from realtask.harness.engine.allocation import Cell
-from realtask.harness.engine.log import RESTORES, SKIPPED_WAIT, Answer, Mode, Participant
-from realtask.harness.engine.questions import InvalidAnswer, Question
-from realtask.harness.engine.timeline import Plan, Screen, pack, released, unpack
+from realtask.harness.engine.log import RESTORES, SCREEN, Answer, Mode, Participant
+from realtask.harness.engine.questions import InvalidAnswer
+from realtask.harness.engine.timeline import Screen, Timeline, pack, released, unpack
 from realtask.harness.runs.activity import Activity
-from realtask.harness.runs.messages import Ending, Entry, Position, Reply
+from realtask.harness.runs.checking import checked_answer, checked_events, rules_of
+from realtask.harness.runs.messages import Ending, Entry, Happening, Position, Reply
 from realtask.harness.runs.recruitment import (
     ANONYMOUS,
     BadLink,
@@ -34,7 +34,6 @@ from realtask.harness.store.store import Erased, Recruit
 from realtask.harness.study.base import Arrival, Study
 
 PHASE = "phase"  # The link's parameter by which someone asks to join a later phase.
-WAIT_SLACK_MS = 100  # Browsers blur their clocks.
 PEOPLE_IN_MEMORY = 20_000
 MEMORY_S = 1800  # Frees those who left; anyone still at work is simply read again.
 
@@ -48,8 +47,10 @@ class Sessions:
         self.run = run
         self.store = run.store
         self.config = run.study.config
-        # Plans never change, so those in progress can be checked without reading the database.
-        self._active: TTLCache[str, tuple[Participant, Plan]] = TTLCache(PEOPLE_IN_MEMORY, MEMORY_S)
+        # Timelines never change, so those in progress can be checked without reading the database.
+        self._active: TTLCache[str, tuple[Participant, Timeline]] = TTLCache(
+            PEOPLE_IN_MEMORY, MEMORY_S
+        )
         self._active_lock = Lock()
 
     def token(self, person: str) -> str:
@@ -87,19 +88,28 @@ class Sessions:
                 return self._turn_away(recruit, "study_full")
         return Position()
 
-    def submit(self, token: str, replies: Sequence[Reply]) -> Position:
+    def submit(
+        self, token: str, replies: Sequence[Reply], happenings: Sequence[Happening] = ()
+    ) -> Position:
         """Store what is new. Once this returns, every step before `step` is on disk."""
         person, rules = self._rules(self.holder_of(token))
-        answers = [_checked(person, rules, reply) for reply in replies]
+        answers = [checked_answer(person, rules, reply) for reply in replies]
+        events = list(checked_events(person, rules, replies, happenings))
         self._require_activities_done(person, rules, answers)
-        step = self.store.append(person, answers, partial(self._conclude, person, rules))
-        if step == person.steps:
+        conclude = partial(self._conclude, person, rules)
+        step = self.store.append(person, rules, answers, events, conclude)
+        if rules[step].is_end:
             self._forget(person.id)
             return Position(person, step, ending=self._finish(self.store.participant(person.id)))
         if step == 0:
             self.store.participant(person.id)  # No answers may mean an erasure by another process.
-        held = {step: rules[step]} if rules[step].held else {}
-        return Position(person, step, held and self._shown(person, held))
+        passed = rules[min((reply.step for reply in replies), default=step) + 1 : step + 1]
+        if has_branched := any(screen.branches for screen in passed):
+            screens = released(unpack(self.store.timeline(person.id)), step)
+        else:
+            screens = {step: rules[step]} if rules[step].held else {}
+        shown = screens and self._shown(person, screens)
+        return Position(person, step, shown, has_branched=has_branched)
 
     def submit_without_waiting(self, token: str, replies: Sequence[Reply]) -> Position | None:
         """`submit` for the usual answer: the next one, needing no read and no wait for a lock.
@@ -110,11 +120,14 @@ class Sessions:
             person, rules = self._active.get(self.holder_of(token), (None, ()))
         if person is None or len(replies) != 1:
             return None
-        answer = _checked(person, rules, replies[0])
-        step = answer.step + 1
-        if step == person.steps or rules[step].held or rules[answer.step].activity:
+        answer = checked_answer(person, rules, replies[0])
+        screen, following = rules[answer.step : answer.step + 2]
+        if screen.activity or screen.is_end or following.held or following.is_decided:
             return None
-        return Position(person, step) if self.store.append_without_waiting(answer) else None
+        if any(checked_events(person, rules, replies, ())):
+            return None
+        is_stored = self.store.append_without_waiting(answer)
+        return Position(person, answer.step + 1) if is_stored else None
 
     def withdraw(self, token: str) -> Position:
         person = self.holder_of(token)
@@ -130,16 +143,27 @@ class Sessions:
         is_reached = self.store.progress(person.id) >= step
         return Activity(self.store, person, step, rules[step]) if is_reached else None
 
-    def position(self, person: Participant, plan: Plan | None = None) -> Position:
-        step = self.store.progress(person.id)
-        if step == person.steps:
+    def position(self, person: Participant, timeline: Timeline | None = None) -> Position:
+        """Someone who has just enrolled comes with their timeline."""
+        step, is_new = self.store.progress(person.id), timeline is not None
+        timeline = timeline or unpack(self.store.timeline(person.id))
+        if timeline[step].is_end:
             return Position(person, step, ending=self._finish(self.store.participant(person.id)))
-        plan = plan or unpack(self.store.plan(person.id))
-        self._remember(person, plan)
-        return Position(person, step, self._shown(person, released(plan, step)))
+        self._remember(person, timeline)
+        screens = self._shown(person, released(timeline, step))
+        events = [] if is_new else self.store.events(SCREEN, person.id)
+        return Position(
+            person, step, screens, events=[e for e in events if e.data["step"] in screens]
+        )
 
     def _shown(self, person: Participant, screens: dict[int, Screen]) -> dict[int, Screen]:
-        return self.run.version(person.version).shown(screens, person, self.store)
+        study = self.run.version(person.version)
+        if waiting := [step for step, screen in screens.items() if screen.record.reads_answers]:
+            log = self.store.answers_of(person.id)
+            for step in waiting:
+                earlier = [answer for answer in log if answer.step < step]
+                screens[step] = screens[step].record.shown(screens[step], earlier, study.config)
+        return study.shown(screens, person, self.store)
 
     @property
     def _idle_s(self) -> float:
@@ -196,22 +220,24 @@ class Sessions:
         seed = recruit.recruit_id if mode == "simulated" else secrets.token_hex(16)
         name = hashlib.sha256(f"{seed}/{recruit.phase}".encode()).hexdigest()[:12]
         pseudonym = f"{'p' if mode == 'live' else mode}-{name}"
-        plans: list[Plan] = []
+        timelines: list[Timeline] = []
 
         def place(holders: Mapping[Cell, int]) -> tuple[Participant, bytes] | None:
             here = replace(arrival, holders=holders)
             cell = study.preview(here, wanted_arm) if mode == "preview" else study.assign(here)
             if cell is None:
                 return None
-            plans.append(plan := study.plan(cell, seed, arrival.phase))
+            timelines.append(timeline := study.timeline(cell, seed, arrival.phase))
             who = (pseudonym, mode, recruit.phase, cell.arm, cell.variant, seed)
             consent = self.config.consent.label
-            return Participant(*who, study.hash, consent, len(plan), time.time()), pack(plan)
+            return Participant(*who, study.hash, consent, len(timeline) - 1, time.time()), pack(
+                timeline
+            )
 
         person = self.store.enrol(recruit, self._idle_s, place)
         if person is None:
             return self._turn_away(recruit, "study_full")
-        return self.position(person, *plans)
+        return self.position(person, *timelines)
 
     def _turn_away(self, recruit: Recruit, outcome: Outcome) -> Position:
         self.store.record(outcome, mode=recruit.mode)
@@ -235,32 +261,36 @@ class Sessions:
             return Ending(outcome, code, link)
         return Ending(outcome, link="" if settings.platform == "prolific" else link)
 
-    def _conclude(self, person: Participant, rules: Plan, log: Sequence[Answer]) -> tuple[int, str]:
+    def _conclude(
+        self, person: Participant, rules: Timeline, outcome: str, log: Sequence[Answer]
+    ) -> tuple[int, str]:
         failed = sum(
             question.expect is not None and answer.given[question.name] != question.expect
-            for screen, answer in zip(rules, log, strict=True)
-            for question in screen.questions
+            for answer in log
+            for question in rules[answer.step].questions
         )
+        if outcome != "finished":
+            return failed, outcome.replace("_", " ")
         minutes = sum(answer.rt_ms for answer in log) / 60_000
         return failed, self.run.version(person.version).config.exclusions.reason(failed, minutes)
 
     def _require_activities_done(
-        self, person: Participant, rules: Plan, answers: Sequence[Answer]
+        self, person: Participant, rules: Timeline, answers: Sequence[Answer]
     ) -> None:
         """An activity is ended by the server, so a browser cannot skip one by answering it."""
         for step in (answer.step for answer in answers if rules[answer.step].activity):
             if not Activity(self.store, person, step, rules[step]).is_finished():
                 raise InvalidAnswer("the activity is not over")
 
-    def _rules(self, person: str) -> tuple[Participant, Plan]:
+    def _rules(self, person: str) -> tuple[Participant, Timeline]:
         with self._active_lock:
             known = self._active.get(person)
         return known or self._remember(
-            self.store.participant(person), unpack(self.store.plan(person))
+            self.store.participant(person), unpack(self.store.timeline(person))
         )
 
-    def _remember(self, person: Participant, plan: Plan) -> tuple[Participant, Plan]:
-        rules = [screen if screen.held else _rules_of(screen) for screen in plan]
+    def _remember(self, person: Participant, timeline: Timeline) -> tuple[Participant, Timeline]:
+        rules = list(map(rules_of, timeline))
         with self._active_lock:
             self._active[person.id] = person, rules
         return person, rules
@@ -268,40 +298,3 @@ class Sessions:
     def _forget(self, person: str) -> None:
         with self._active_lock:
             self._active.pop(person, None)
-
-
-def _checked(person: Participant, rules: Plan, reply: Reply) -> Answer:
-    if reply.step >= len(rules):
-        raise InvalidAnswer("the plan has no such step")
-    screen = rules[reply.step]
-    facts = screen.facts | {SKIPPED_WAIT: True} if _is_early(person, rules, reply) else screen.facts
-    what = (person.id, reply.step, screen.name, facts, screen.accept(reply.values))
-    when = (reply.rt_ms, reply.away_ms, reply.opened_ms, reply.shown_at_ms, reply.resumed)
-    return Answer._make((*what, *when, person.version, time.time()))
-
-
-def _is_early(person: Participant, rules: Plan, reply: Reply) -> bool:
-    """Whether the browser's clock, or ours, leaves no time for the waits so far."""
-    if not (wait := _wait_ms(rules[reply.step])):
-        return False
-    waits = sum(map(_wait_ms, rules[: reply.step + 1]))
-    spare = (
-        math.inf if person.mode == "simulated" else 1000 * (time.time() - person.started_at) - waits
-    )
-    return min(reply.rt_ms - wait, spare) < -WAIT_SLACK_MS
-
-
-def _wait_ms(screen: Screen) -> int:
-    return max((panel.wait_ms for panel in screen.panels), default=0)
-
-
-def _rules_of(screen: Screen) -> Screen:
-    """Only held screens are ever sent from memory. The rest need just their questions and waits."""
-    waits = tuple(replace(panel, blocks=()) for panel in screen.panels if panel.wait_ms)
-    return replace(screen, panels=waits, questions=_shared(screen.questions))
-
-
-@lru_cache(1024)
-def _shared(questions: tuple[Question, ...]) -> tuple[Question, ...]:
-    """One copy of questions that many plans hold."""
-    return questions

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from realtask.analysis.errors import InputError
 from realtask.harness.engine.allocation import Cell
 from realtask.harness.engine.log import Participant
-from realtask.harness.engine.timeline import Plan, unpack
+from realtask.harness.engine.records import Act
+from realtask.harness.engine.timeline import Timeline, unpack
 from realtask.harness.protocols.crowd import phases
 from realtask.harness.protocols.crowd.config import CLOSED, CrowdConfig
 from realtask.harness.runs.activity import Activity
-from realtask.harness.runs.messages import Entry, Position, Reply
+from realtask.harness.runs.messages import Entry, Happening, Position, Reply
 from realtask.harness.runs.recruitment import ANONYMOUS
 from realtask.harness.runs.run import Run
 from realtask.harness.runs.sessions import Sessions
-from realtask.harness.study.base import Act, Study
+from realtask.harness.study.base import Study
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,19 @@ class Crowd:
             consent=study.config.consent.label,
         )
 
-    def acts(self, study: Study, cell: Cell, plan: Plan, number: int) -> list[Act]:
-        return study.play(cell, plan, self.people, self.seed, number)
+    def acts(self, study: Study, cell: Cell, timeline: Timeline, number: int) -> list[Act]:
+        return study.play(cell, timeline, self.people, self.seed, number)
 
 
 def replies_of(acts: list[Act]) -> list[Reply]:
+    return [Reply(step=n, values=act.values, rt_ms=round(act.rt_ms)) for n, act in enumerate(acts)]
+
+
+def happenings_of(acts: list[Act]) -> list[Happening]:
     return [
-        Reply(step=step, values=act.values, rt_ms=round(act.rt_ms), opened_ms=act.opened_ms)
+        Happening(step=step, number=number, kind=kind, at_ms=round(at_ms), value=value)
         for step, act in enumerate(acts)
+        for number, (kind, at_ms, value) in enumerate(act.events)
     ]
 
 
@@ -65,13 +71,13 @@ def simulate(run: Run, crowd: Crowd, advance: Callable[[], None] = lambda: None)
 
 
 class _Keeping(Sessions):
-    """Keeps the whole plan of the last person in, which saves reading it back."""
+    """Keeps the whole timeline of the last person in, which saves reading it back."""
 
-    plan: Plan = ()
+    timeline: Timeline = ()
 
-    def position(self, person: Participant, plan: Plan | None = None) -> Position:
-        self.plan = plan or unpack(self.store.plan(person.id))
-        return super().position(person, self.plan)
+    def position(self, person: Participant, timeline: Timeline | None = None) -> Position:
+        self.timeline = timeline or unpack(self.store.timeline(person.id))
+        return super().position(person, self.timeline)
 
 
 def _send(run: Run, crowd: Crowd, advance: Callable[[], None]) -> int:
@@ -87,7 +93,7 @@ def _send(run: Run, crowd: Crowd, advance: Callable[[], None]) -> int:
             break
         refused = 0
         if not position.ending:
-            acts = crowd.acts(run.version(person.version), person.cell, sessions.plan, number)
+            acts = crowd.acts(run.version(person.version), person.cell, sessions.timeline, number)
             _act_out(sessions, person, acts)
         finished += 1
         advance()
@@ -95,9 +101,9 @@ def _send(run: Run, crowd: Crowd, advance: Callable[[], None]) -> int:
 
 
 def _act_out(sessions: _Keeping, person: Participant, acts: list[Act]) -> None:
-    for step, screen in enumerate(sessions.plan):
+    for step, screen in enumerate(sessions.timeline):
         if screen.activity:
             activity = Activity(sessions.store, person, step, screen)
-            activity.add(0, *acts[step].events)
+            activity.add(0, *acts[step].moves)
             activity.finish()
-    sessions.submit(sessions.token(person.id), replies_of(acts))
+    sessions.submit(sessions.token(person.id), replies_of(acts), happenings_of(acts))

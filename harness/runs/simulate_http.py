@@ -10,7 +10,7 @@ import httpx
 from realtask.analysis.errors import InputError
 from realtask.harness.engine.allocation import Cell
 from realtask.harness.runs.messages import Submission
-from realtask.harness.runs.simulate import Crowd, replies_of
+from realtask.harness.runs.simulate import Crowd, happenings_of, replies_of
 from realtask.harness.study.base import Phase, Study
 
 AT_ONCE = 25
@@ -40,13 +40,15 @@ def simulate_over_http(
         if place.get("version") != study.hash:
             raise InputError(f"{url} serves another study, or version, than the one given here.")
         cell = Cell(*place["cell"])
-        plan = study.plan(cell, place["seed"], Phase())
-        if any(screen.activity for screen in plan):
+        timeline = study.timeline(cell, place["seed"], Phase())
+        if any(screen.activity for screen in timeline):
             raise InputError("This study's activities cannot be played over HTTP. Leave out --url.")
-        replies = replies_of(crowd.acts(study, cell, plan, number))
+        acts = crowd.acts(study, cell, timeline, number)
+        replies, happenings = replies_of(acts), happenings_of(acts)
         token, step = position["token"], position["step"]
-        while step < len(replies):
-            submission = Submission(token=token, answers=[replies[step]])
+        while not timeline[step].is_end:
+            events = [each for each in happenings if each.step == step]
+            submission = Submission(token=token, answers=[replies[step]], events=events)
             acknowledged = _post(client, "api/answers", submission.model_dump())["step"]
             if acknowledged <= step:
                 raise InputError(f"{url} lost an answer that it had acknowledged.")

@@ -1,5 +1,6 @@
 """The Streamlit script: it hosts the player, and draws any activity in ordinary widgets."""
 
+import pkgutil
 import time
 
 import streamlit as st
@@ -41,7 +42,8 @@ def draw_page(sessions: Sessions) -> None:
     if activity and not is_over:
         try:
             with st.container(key="activity"):
-                sessions.run.version(activity.person.version).activity(activity)
+                study = sessions.run.version(activity.person.version)
+                pkgutil.resolve_name(study.draws_activities)(study, activity)
             if activity.is_finished():
                 st.rerun()
         except Erased:

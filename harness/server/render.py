@@ -13,7 +13,7 @@ from markupsafe import Markup
 from realtask.conditions.content import AnyBlock, Text
 from realtask.harness.engine.questions import Question
 from realtask.harness.engine.timeline import Panel, Screen
-from realtask.harness.runs.messages import Ending
+from realtask.harness.runs.messages import EVENTS_A_SCREEN, Ending
 from realtask.harness.server.limits import IMAGES_AT_ONCE
 from realtask.harness.server.refusals import refusals
 from realtask.harness.study.base import reading
@@ -21,16 +21,15 @@ from realtask.harness.study.config import StudyConfig
 from realtask.harness.study.wording import fill
 from realtask.harness.think_aloud import audio
 from realtask.harness.think_aloud.config import ThinkAloud
-from realtask.harness.think_aloud.screens import RECORDER
 
 HERE = Path(__file__).parent
-FORM_SCRIPTS = ["numbers.js", "form.js"]
+FORM_SCRIPTS = ["numbers.js", "form.js", "advice.js"]
 SCRIPTS = [
-    *("storage.js", "network.js", *FORM_SCRIPTS, "view.js"),
+    *("storage.js", "events.js", "network.js", *FORM_SCRIPTS, "view.js"),
     *("host.js", "withdrawal.js", "player.js"),
 ]
 RECORDER_SCRIPTS = ["microphone.js", "recorder.js"]
-_PLAYER_WORDS = ["loading", "offline", "saving", "still_failing", "withdrawn"]
+_PLAYER_WORDS = ["loading", "offline", "saving", "still_failing", "withdrawn", "time_left"]
 _IMAGE = re.compile(r'<img src="([^"]+)"')
 _MARKDOWN = MarkdownIt("js-default").disable("image")
 
@@ -60,7 +59,7 @@ class Renderer:
         stage = "" if screen.continues else self.stage(screen.title, screen.panels)
         form = "" if screen.activity else self.form(screen.questions, screen.button)
         sent = {"stage": stage, "images": _IMAGE.findall(stage + form), "activity": screen.activity}
-        sent["recorder"] = screen.facts.get(RECORDER)
+        sent |= {"recorder": screen.recorder, "limit": screen.limit_ms}
         return {"form": form} | {key: value for key, value in sent.items() if value}
 
     def consent(self) -> dict[str, Any]:
@@ -84,6 +83,7 @@ class Renderer:
         wording = self.config.wording
         settings = {
             "run": run_name,
+            "eventsAScreen": EVENTS_A_SCREEN,
             "imagesAtOnce": IMAGES_AT_ONCE,
             "ignoreClicksMs": self.config.ignore_clicks_ms,
             "wording": {key: self._with_contact(getattr(wording, key)) for key in _PLAYER_WORDS},

@@ -152,9 +152,11 @@ class Routes:
 
     async def answers(self, request: Request) -> Response:
         sent = Submission.model_validate_json(await limited_body(request))
-        position = self.sessions.submit_without_waiting(
-            sent.token, sent.answers
-        ) or await self.off_loop(self.sessions.submit, sent.token, sent.answers)
+        token, sessions = sent.token, self.sessions
+        position = None if sent.events else sessions.submit_without_waiting(token, sent.answers)
+        position = position or await self.off_loop(
+            sessions.submit, token, sent.answers, sent.events
+        )
         return _json(request, self._describe(position))
 
     async def withdraw(self, request: Request) -> Response:
@@ -168,6 +170,17 @@ class Routes:
         reply: dict[str, Any] = {"step": position.step}
         if position.may_repeat:
             reply["notice"] = renderer.config.wording.restored
+        if position.has_branched:
+            reply["branched"] = True
+        if position.events:
+            reply["events"] = [
+                {
+                    "step": e.data["step"],
+                    "kind": e.data["kind"],
+                    "ago_ms": 1000 * (time.time() - e.stored_at),
+                }
+                for e in position.events
+            ]
         if position.screens:
             reply["screens"] = {n: renderer.screen(s) for n, s in position.screens.items()}
         return reply | (renderer.ending(position.ending) if position.ending else {})

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-FORMAT = "2"
+FORMAT = "3"
 metadata = sa.MetaData()
 
 
@@ -51,6 +51,7 @@ participants = sa.Table(
     sa.Column("lapsed", sa.Boolean, nullable=False),
     sa.Column("failed_checks", sa.Integer, nullable=False),
     sa.Column("excluded", sa.Text, nullable=False),
+    sa.Column("outcome", sa.Text, nullable=False, server_default=""),
     # Both cover what each enrolment asks, which keeps it quick in a large run.
     sa.Index("holders", "mode", "phase", "arm", "variant", "excluded", "lapsed", "finished_at"),
     sa.Index("unfinished", "finished_at", "lapsed", "started_at"),
@@ -84,17 +85,17 @@ batches = sa.Table(
     sa.Column("may_repeat", sa.Boolean, nullable=False),
 )
 plans = sa.Table("plans", metadata, _owner(), sa.Column("plan", sa.LargeBinary, nullable=False))
+# A step that a branch led past has a row too, with no screen, so progress is a count of rows.
 answers = sa.Table(
     "answers",
     metadata,
     _owner(),
     sa.Column("step", sa.Integer, primary_key=True, autoincrement=False),
     sa.Column("screen", sa.Text, nullable=False),
-    sa.Column("facts", sa.JSON, nullable=False),
+    sa.Column("record", sa.JSON, nullable=False),
     sa.Column("given", sa.JSON, nullable=False),
     sa.Column("rt_ms", sa.Double, nullable=False),
     sa.Column("away_ms", sa.Double, nullable=False),
-    sa.Column("opened_ms", sa.Double),
     sa.Column("shown_at_ms", sa.Double, nullable=False),
     sa.Column("resumed", sa.Boolean, nullable=False),
     sa.Column("version", sa.Text, nullable=False),

@@ -52,6 +52,7 @@ FINISH = (
     .where(_person.id == bindparam("person"), _person.finished_at.is_(None))
     .values(
         finished_at=bindparam("now"),
+        outcome=bindparam("ended_as"),
         failed_checks=bindparam("failed"),
         excluded=sa.case((_person.excluded == "", bindparam("reason")), else_=_person.excluded),
     )
@@ -59,6 +60,7 @@ FINISH = (
 
 ANSWERS = (
     sa.select(answers)
+    .where(answers.c.screen != "")
     .order_by(answers.c.participant, answers.c.step)
     .execution_options(yield_per=5000)
 )

@@ -12,6 +12,8 @@ import sqlalchemy as sa
 from realtask.analysis.errors import InputError
 from realtask.harness.engine.allocation import Cell
 from realtask.harness.engine.log import CONSENT_REVOKED, Answer, Event, Mode, Participant
+from realtask.harness.engine.records import End, Page, dump_record, load_record
+from realtask.harness.engine.timeline import Timeline, next_step
 from realtask.harness.store import statements
 from realtask.harness.store.run_store import RunStore, add_to_audit
 from realtask.harness.store.schema import (
@@ -89,7 +91,7 @@ class Store(RunStore):
         rows = self._rows(statements.LEAVINGS, id_hash=self.key(f"leaver {recruit_id}"))
         return [Leaving(*row) for row in rows]
 
-    def plan(self, person: str) -> bytes:
+    def timeline(self, person: str) -> bytes:
         packed: bytes | None = self._value(
             sa.select(plans.c.plan).where(plans.c.participant == person)
         )
@@ -186,31 +188,59 @@ class Store(RunStore):
     def append(
         self,
         person: Participant,
+        timeline: Timeline,
         given: Sequence[Answer],
-        conclude: Callable[[Sequence[Answer]], tuple[int, str]],
+        happened: Sequence[Event],
+        conclude: Callable[[str, Sequence[Answer]], tuple[int, str]],
     ) -> int:
-        """Store those answers that come next in turn, and return the step after them.
+        """Store those answers that come next in turn, and return the step to go on from.
 
-        With the last answer, and in the same transaction, `conclude` turns all the person's
-        answers into their failed checks and any reason to exclude them.
+        Each branch is decided in the transaction that reaches it, so a retry cannot undo it. At an
+        ending, `conclude` gives the person's failed checks and any reason to exclude them.
         """
         with _unless_erased(), self.database.transaction() as connection:
-            if given:
-                connection.execute(self._append, [answer._asdict() for answer in given])
-            step = _progress(connection, person.id)
-            if step == person.steps:
-                whose = {"person": person.id}
-                failed, reason = conclude(list(_answers(connection, statements.ANSWERS_OF, whose)))
-                ending = {"now": time.time(), "failed": failed, "reason": reason}
-                connection.execute(statements.FINISH, whose | ending)
+            start = _progress(connection, person.id) if happened else 0
+            for stretch in _between_branches(timeline, given):
+                self._add_answers(connection, stretch)
+                step = _progress(connection, person.id)
+                if timeline[step].is_decided:
+                    step = self._decide(connection, person, timeline, step, conclude)
+            # What a stale tab does on a screen that is already answered says nothing of the answer.
+            if kept := [event for event in happened if start <= event.data["step"] <= step]:
+                rows = [event._asdict() | {"attachment": None} for event in kept]
+                connection.execute(self._insert_new[events], rows)
+        return step
+
+    def _add_answers(self, connection: sa.Connection, given: Sequence[Answer]) -> None:
+        if rows := [a._asdict() | {"record": dump_record(a.record)} for a in given]:
+            connection.execute(self._append, rows)
+
+    def _decide(
+        self,
+        connection: sa.Connection,
+        person: Participant,
+        timeline: Timeline,
+        reached: int,
+        conclude: Callable[[str, Sequence[Answer]], tuple[int, str]],
+    ) -> int:
+        whose, now = {"person": person.id}, time.time()
+        log = list(_answers(connection, statements.ANSWERS_OF, whose))
+        step = next_step(timeline, reached, {k: v for each in log for k, v in each.given.items()})
+        blank = Answer(person.id, 0, "", Page(), {}, 0, 0, 0, False, person.version, now)
+        self._add_answers(connection, [blank._replace(step=n) for n in range(reached, step)])
+        if isinstance(end := timeline[step].record, End):
+            failed, reason = conclude(end.outcome, log)
+            ending = {"now": now, "ended_as": end.outcome, "failed": failed, "reason": reason}
+            connection.execute(statements.FINISH, whose | ending)
         return step
 
     def append_without_waiting(self, answer: Answer) -> bool:
         """Store one answer if it is the next, and the database is a local file that is free."""
         if not (file := self.database.file):
             return False
-        values = [json.dumps(value) if isinstance(value, dict) else value for value in answer]
-        return file.write_without_waiting(self._append_sql, [*values, *answer[:2]])
+        texts = (json.dumps(dump_record(answer.record)), json.dumps(answer.given))
+        values = [*answer[:3], *texts, *answer[5:], *answer[:2]]
+        return file.write_without_waiting(self._append_sql, values)
 
     def answers_of(self, person: str) -> list[Answer]:
         with self.database.transaction() as connection:
@@ -219,7 +249,9 @@ class Store(RunStore):
     def last_answers(self, mode: Mode) -> dict[str, tuple[int, str]]:
         """The step and screen of the last answer of each person who has not finished."""
         latest = answers.alias()
-        last_step = sa.select(sa.func.max(latest.c.step)).where(latest.c.participant == _person.id)
+        last_step = sa.select(sa.func.max(latest.c.step)).where(
+            latest.c.participant == _person.id, latest.c.screen != ""
+        )
         is_last = (answers.c.participant == _person.id) & (
             answers.c.step == last_step.scalar_subquery()
         )
@@ -288,6 +320,17 @@ def _unless_erased() -> Iterator[None]:
         raise Erased from error
 
 
+def _between_branches(timeline: Timeline, given: Sequence[Answer]) -> list[list[Answer]]:
+    """The answers in stretches, so that each branch is decided before any answer beyond it."""
+    stretches: list[list[Answer]] = [[]]
+    for answer in (answer for answer in given if not timeline[answer.step].is_end):
+        stretch = stretches[-1]
+        if stretch and (timeline[answer.step].branches or answer.step != stretch[-1].step + 1):
+            stretches.append([])
+        stretches[-1].append(answer)
+    return stretches
+
+
 def _is_event(event: Event) -> sa.ColumnElement[bool]:
     return sa.tuple_(*events.primary_key) == (event.participant, event.kind, event.key)
 
@@ -309,7 +352,7 @@ def _answers(
     connection: sa.Connection, query: sa.Executable, values: Mapping[str, str]
 ) -> Iterator[Answer]:
     for rows in connection.execute(query, values).partitions():
-        yield from map(Answer._make, rows)
+        yield from (Answer._make((*row[:3], load_record(row[3]), *row[4:])) for row in rows)
 
 
 def _holders(connection: sa.Connection, mode: Mode, phase: str, cutoff: float) -> dict[Cell, int]:

@@ -97,6 +97,15 @@ class Ask(Strict):
         kind = "scale" if self.scale and len(options) > 2 else "choice"
         return Question(name, prompt, kind, options, required=self.required, expect=expect)
 
+    def labels(self, scales: Mapping[str, Scale]) -> list[str]:
+        """Of its options. Empty if its answer is typed."""
+        return scales[self.scale].labels if self.scale and self.scale in scales else self.options
+
+    def value_of(self, label: str, scales: Mapping[str, Scale]) -> str:
+        """What is stored when someone gives the answer that a study file writes so."""
+        options = self.question("", scales, {}).options
+        return next((option.value for option in options if option.label == label), label)
+
     def asked(self, name: str, scales: Mapping[str, Scale]) -> Asked:
         if self.scale:
             scale = scales[self.scale].in_words

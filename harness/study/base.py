@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import BaseModel
 
@@ -14,14 +14,14 @@ from realtask.analysis.design.outline import Outline
 from realtask.conditions.content import Prose
 from realtask.harness.engine.allocation import Arm, Cell, next_cell
 from realtask.harness.engine.log import Answer, Event, Mode, Participant
-from realtask.harness.engine.timeline import Panel, Plan, Screen
+from realtask.harness.engine.records import Act
+from realtask.harness.engine.timeline import Panel, Screen, Timeline, ending
 from realtask.harness.study.asked import Asked
 from realtask.harness.study.config import Page, StudyConfig
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from realtask.harness.runs.activity import Activity
     from realtask.harness.store.store import Store
 
 
@@ -60,21 +60,13 @@ class Log:
     facts: Mapping[str, Any]
 
 
-class Act(NamedTuple):
-    """What a simulated person does on one screen."""
-
-    values: dict[str, str]
-    rt_ms: float
-    opened_ms: float | None = None
-    events: Sequence[dict[str, Any]] = ()  # What they do on an activity screen, in order.
-
-
 class Study(BaseModel, ABC):
     """A study file with all its materials read in. A run stores it whole, by its hash."""
 
     config: StudyConfig
     credit: str = ""  # Markdown that the materials' licence asks us to show.
     config_model: ClassVar[type[StudyConfig]]
+    draws_activities: ClassVar[str] = ""  # Names the function that does, in Streamlit widgets.
 
     @classmethod
     @abstractmethod
@@ -85,8 +77,8 @@ class Study(BaseModel, ABC):
     def arms(self) -> Mapping[str, Arm]: ...
 
     @abstractmethod
-    def plan(self, cell: Cell, seed: str, phase: Phase) -> Plan:
-        """One person's screens, as a pure function of the arguments."""
+    def screens(self, cell: Cell, seed: str, phase: Phase) -> Iterable[Screen]:
+        """One person's screens before the debrief, as a pure function of the arguments."""
 
     @abstractmethod
     def outline(self) -> Outline: ...
@@ -96,8 +88,18 @@ class Study(BaseModel, ABC):
         """Tidy tables by name. The export adds `study` and `arm` beside each `participant`."""
 
     @abstractmethod
-    def play(self, cell: Cell, plan: Plan, people: str, seed: int, person: int) -> list[Act]:
-        """A simulated person's response to each screen of their plan."""
+    def simulated(self, cell: Cell, timeline: Timeline, people: str, seed: int, number: int) -> Any:
+        """The `SimulatedPerson` whom the timeline's records ask for their answers."""
+
+    def timeline(self, cell: Cell, seed: str, phase: Phase) -> Timeline:
+        return [*self.screens(cell, seed, phase), self.debrief(), ending()]
+
+    def play(
+        self, cell: Cell, timeline: Timeline, people: str, seed: int, number: int
+    ) -> list[Act]:
+        """A simulated person's response to each screen, including those that they will not meet."""
+        person = self.simulated(cell, timeline, people, seed, number)
+        return [screen.record.act(screen, person) for screen in timeline[:-1]]
 
     def asked(self) -> list[Asked]:
         """The study file's questions, including each rating and choice of the outline."""
@@ -137,10 +139,6 @@ class Study(BaseModel, ABC):
     ) -> dict[int, Screen]:
         """Screens as they are sent. Other people's words go in here, so no plan copies them."""
         return screens
-
-    def activity(self, activity: "Activity") -> None:
-        """Draw an activity screen in Streamlit widgets."""
-        raise NotImplementedError(f"{self.config.protocol} studies have no activity screens")
 
     @cached_property
     def hash(self) -> str:

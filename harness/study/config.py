@@ -1,6 +1,8 @@
 """The parts of a study file that every protocol shares."""
 
 import hashlib
+from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -32,6 +34,7 @@ class Codes(Strict):
     no_consent: Code | None = None
     failed_checks: Code | None = None
     study_full: Code | None = None
+    screened_out: Code | None = None
 
 
 class Recruitment(Strict):
@@ -75,6 +78,21 @@ class Bonus(Strict):
     per_correct: float = Field(0, ge=0)
     above: int = Field(0, ge=0, description="Correct answers that earn nothing.")
     most: float | None = Field(None, gt=0)
+    extra: float = Field(0, ge=0, description="Paid once, for reaching `extra_from`.")
+    extra_from: int = Field(0, ge=0, description="A number of correct answers.")
+    currency: str = Field("", max_length=5, description="Shown before amounts, such as £.")
+
+    def earned(self, rates: Sequence[float | None]) -> Decimal:
+        """For correct answers, each with its own rate or None for the usual one."""
+        amounts = [self.per_correct if rate is None else rate for rate in rates[self.above :]]
+        amounts += [self.flat, self.extra * (len(rates) >= self.extra_from)]
+        total = sum((Decimal(str(amount)) for amount in amounts), Decimal())
+        capped = min(total, Decimal(str(self.most))) if self.most else total
+        return capped.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+    def in_words(self, amount: Decimal | float, decimal_mark: str) -> str:
+        digits = max(2, -int(Decimal(str(amount)).as_tuple().exponent))
+        return self.currency + f"{amount:.{digits}f}".replace(".", decimal_mark)
 
 
 class Exclusions(Strict):

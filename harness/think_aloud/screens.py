@@ -1,19 +1,27 @@
 """Puts recording consent and a microphone check before a plan, and the interview after it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from realtask.conditions.content import Prose, Text
 from realtask.harness.engine.log import Answer
 from realtask.harness.engine.questions import Option, Question
+from realtask.harness.engine.records import Act, Record
 from realtask.harness.engine.timeline import Panel, Screen
+from realtask.harness.steps.trial import Trial
 from realtask.harness.study.base import reading
 from realtask.harness.study.wording import fill
 from realtask.harness.think_aloud.config import ThinkAloud
 
-CONSENT = "recording consent"
-# The fact that tells the recorder what to do: "check", "record", or "remind" (which records too).
-RECORDER = "recorder"
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecordingConsent(Record):
+    version: str
+
+    def act(self, screen: Screen, person: Any) -> Act:
+        # A simulated person has no voice.
+        return Record.act(self, screen, person)._replace(values={"recording": "no"})
 
 
 def thinking_aloud(settings: ThinkAloud, task: Iterable[Screen]) -> Iterator[Screen]:
@@ -21,22 +29,17 @@ def thinking_aloud(settings: ThinkAloud, task: Iterable[Screen]) -> Iterator[Scr
     consent, wording = settings.consent, settings.wording
     options = (Option("yes", wording.agree), Option("no", wording.decline))
     yield Screen(
-        CONSENT,
+        "recording consent",
         consent.title,
         reading(consent),
         (Question("recording", wording.question, "choice", options),),
-        facts={"kind": CONSENT, "version": consent.label},
+        record=RecordingConsent(version=consent.label),
     )
     # Held, so that the server has the decision before a browser asks whether it may record.
     check = (Panel((Prose(wording.check),)),)
-    yield Screen(
-        "microphone check", wording.check_title, check, held=True, facts={RECORDER: "check"}
-    )
+    yield Screen("microphone check", wording.check_title, check, held=True, recorder="check")
     for screen in task:
-        is_decision = screen.facts.get("kind") in ("first", "trial")
-        yield replace(
-            screen, facts=screen.facts | {RECORDER: "remind" if is_decision else "record"}
-        )
+        yield replace(screen, recorder="remind" if isinstance(screen.record, Trial) else "record")
     for number, (name, topic) in enumerate(settings.interview.items(), 1):
         probes = [Prose("\n".join(f"- {probe}" for probe in topic.probes))] if topic.probes else []
         yield Screen(
@@ -46,12 +49,12 @@ def thinking_aloud(settings: ThinkAloud, task: Iterable[Screen]) -> Iterator[Scr
                 Panel((Text(topic.prompt, strong=True), *probes)),
                 Panel((Text(wording.interview),), "note"),
             ),
-            facts={"kind": "interview", RECORDER: "record"},
+            recorder="record",
         )
 
 
 def is_consent(answer: Answer) -> bool:
-    return answer.facts.get("kind") == CONSENT
+    return isinstance(answer.record, RecordingConsent)
 
 
 def agreed_to_recording(answers: Iterable[Answer]) -> bool:

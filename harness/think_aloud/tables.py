@@ -12,7 +12,7 @@ from realtask.harness.think_aloud import codebook
 from realtask.harness.think_aloud.audio import AUDIO, Recording
 from realtask.harness.think_aloud.coding import codings_table
 from realtask.harness.think_aloud.passages import passages_in
-from realtask.harness.think_aloud.screens import agreed_to_recording, is_consent
+from realtask.harness.think_aloud.screens import RecordingConsent, agreed_to_recording
 from realtask.harness.think_aloud.timeline import segments
 
 RECORDINGS_COLUMNS = [
@@ -31,7 +31,7 @@ def think_aloud_tables(log: Log, answers: Sequence[Answer]) -> dict[str, pd.Data
     rows = []
     for person, grouped in groupby(answers, lambda answer: answer.participant):
         own = list(grouped)
-        if not is_consent(own[0]):
+        if not isinstance(asked := own[0].record, RecordingConsent):
             continue
         recording = Recording(pieces[person])
         trials = [part for part in segments(own) if part.position]
@@ -40,7 +40,7 @@ def think_aloud_tables(log: Log, answers: Sequence[Answer]) -> dict[str, pd.Data
             for trial in trials
             if recording
         )
-        consent = (agreed_to_recording(own), own[0].facts["version"])
+        consent = (agreed_to_recording(own), asked.version)
         audio = (recording.recorded_ms() / 1000, len(trials), covered)
         rows.append((person, *consent, *audio, person in transcribed))
     book = codebook.Codebook(log.facts.get(codebook.FACT))

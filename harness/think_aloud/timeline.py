@@ -9,6 +9,7 @@ from itertools import groupby
 from realtask.analysis.errors import InputError
 from realtask.harness.engine.log import CONSENT_REVOKED, Answer, Event, Mode, Participant
 from realtask.harness.runs.run import Run
+from realtask.harness.steps.trial import Trial
 from realtask.harness.store.store import Store
 
 NOTE = "note"
@@ -52,19 +53,14 @@ def starts(answers: Sequence[Answer]) -> list[float]:
 def segments(answers: Sequence[Answer]) -> list[Segment]:
     found = []
     timed = zip(answers, starts(answers), strict=True)
-    for name, grouped in groupby(timed, lambda pair: _segment_name(pair[0])):
+    for name, grouped in groupby(timed, lambda pair: pair[0].record.segment() or pair[0].screen):
         screens = list(grouped)
         (first, start), (last, _) = screens[0], screens[-1]
-        facts = first.facts if "item" in first.facts and first.facts["position"] else {}
-        ai_right = facts["ai_right"] if facts.get("ai") is not None else None
-        place = facts.get("design"), facts.get("position"), ai_right
+        trial = first.record if isinstance(first.record, Trial) and first.record.position else None
+        ai_right = trial.ai_right if trial and trial.ai is not None else None
+        place = (trial.design, trial.position, ai_right) if trial else (None, None, None)
         found.append(Segment(name, start, answered_at(last), *place))
     return found
-
-
-def _segment_name(answer: Answer) -> str:
-    is_interview = answer.facts.get("kind") == "interview"
-    return answer.screen if is_interview else answer.screen.partition(":")[0]
 
 
 def browser_now_ms(answers: Sequence[Answer]) -> float:

@@ -10,7 +10,7 @@ from realtask.conditions.proxy_target.search import Search
 from realtask.harness.console.text import plain
 from realtask.harness.engine.questions import MAX_TEXT, storable
 from realtask.harness.protocols.proxy_target.phrases import Phrases
-from realtask.harness.protocols.proxy_target.plan import judgments
+from realtask.harness.protocols.proxy_target.records import Judgments, SearchTask
 from realtask.harness.protocols.proxy_target.study import ProxyTargetStudy
 from realtask.harness.runs.activity import Activity, draft_key
 from realtask.harness.store.database import StoreUnavailable
@@ -33,7 +33,7 @@ def draw_activity(study: ProxyTargetStudy, activity: Activity) -> None:
 
     search = _make(study, activity, lambda search: None)
     set_up_page(say)
-    is_tutorial = activity.screen.facts["kind"] == "tutorial"
+    is_tutorial = _task(activity).is_tutorial
     if search.state.justified or (is_tutorial and search.state.finished):
         activity.finish()
     elif search.state.finished:
@@ -59,7 +59,7 @@ def _make(study: ProxyTargetStudy, activity: Activity, move: Callable[[Search], 
     stored = activity.events()
     search = study.search(event.data for event in stored)
     if not stored:
-        study.begin(search, activity.screen.facts, _own_judgments(activity))
+        study.begin(search, _task(activity), _own_judgments(activity))
     else:
         cap = study.config.task.minutes * 60
         search.seconds = min(time.time() - stored[0].stored_at, cap)
@@ -70,10 +70,18 @@ def _make(study: ProxyTargetStudy, activity: Activity, move: Callable[[Search], 
     return search
 
 
+def _task(activity: Activity) -> SearchTask:
+    assert isinstance(activity.screen.record, SearchTask)
+    return activity.screen.record
+
+
 def _own_judgments(activity: Activity) -> dict[str, float]:
-    block = activity.screen.facts["block"]
-    answers = activity.store.answers_of(activity.person.id)
-    rated = (judgments(a.facts, a.given) for a in answers if a.facts.get("block") == block)
+    block, answers = _task(activity).block, activity.store.answers_of(activity.person.id)
+    rated = (
+        a.record.of(a.given)
+        for a in answers
+        if isinstance(a.record, Judgments) and a.record.block == block
+    )
     return {variable: rating for each in rated for variable, rating in each.items()}
 
 

@@ -105,7 +105,6 @@ def test_one_mistake_is_one_problem(tmp_path, old, new, expected):
         ),
         (NUMERIC + ADVICE, {"truth": lambda n: "9 euros" if n == 1 else "9"}, "row 3: '9 euros'"),
         (NUMERIC + ADVICE, {"truth": lambda n: 4000 - 1500 * (n > 0)}, "row 2: 'truth' is outside"),
-        (NUMERIC + ADVICE + "[bonus]\nper_correct = 1", {"truth": "9"}, "bonus.per_correct"),
     ],
 )
 def test_a_bank_that_would_spoil_the_study_is_refused(tmp_path, settings, columns, expected):

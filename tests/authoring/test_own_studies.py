@@ -2,6 +2,7 @@ import json
 import re
 import tomllib
 from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 
 import jsonschema
@@ -14,6 +15,7 @@ from realtask.analysis.errors import InputError
 from realtask.harness.engine.allocation import Cell
 from realtask.harness.engine.timeline import released
 from realtask.harness.protocols.advice import config
+from realtask.harness.steps.trial import Trial
 from realtask.harness.study.base import Phase
 from realtask.harness.study.load import builtin_names, load_study
 from realtask.harness.study.scaffold import write_study
@@ -56,8 +58,8 @@ def test_a_workbook_and_a_european_csv_give_the_clean_files_items(tmp_path):
 @given(seed=st.text(max_size=8), order=st.integers(0, 3))
 def test_a_real_models_own_errors_land_on_the_fixed_positions(diabetes, seed, order):
     cell = Cell("actual", diabetes.arms()["actual"].variants[order])
-    plan = diabetes.plan(cell, seed, Phase())
-    trials = [s.facts for s in plan if s.facts.get("kind") == "trial" and s.facts["position"]]
+    plan = diabetes.timeline(cell, seed, Phase())
+    trials = [asdict(s.record) for s in plan if type(s.record) is Trial and s.record.position]
     model = {item.id: (item.right or item.wrong).decision for item in diabetes.items}
     assert [t["position"] for t in trials if t["ai"] != t["truth"]] == diabetes.config.ai.errors_at
     assert all(t["ai"] == model[t["item"]] for t in trials)
@@ -94,7 +96,7 @@ def test_designs_between_people_with_three_answers_and_an_accuracy(tmp_path):
 
 def test_advice_and_feedback_are_held_until_their_turn(tmp_path):
     text = BINARY + ADVICE + 'timing = "decide_first"\nfeedback = true'
-    plan = load_study(own_study(tmp_path, text)).plan(Cell("one", ""), "seed", Phase())
+    plan = load_study(own_study(tmp_path, text)).timeline(Cell("one", ""), "seed", Phase())
     for step in range(len(plan)):
         ahead = [screen.panels for n, screen in released(plan, step).items() if n > step]
         assert "says" not in repr(ahead) and "right answer" not in repr(ahead)

@@ -124,7 +124,8 @@ def test_a_rating_shows_the_advice_only_if_it_was_opened_in_time(german_server, 
         assert "says" in person.answer()["stage"]
     person.finish()
     trials = [answer for answer in german_server.answers_of(who) if "answer" in answer.given]
-    assert [answer.opened_ms is not None for answer in trials] == [False, True]
+    events = german_server.run().store.events("screen", trials[0].participant)
+    assert [(e.data["step"], e.data["kind"]) for e in events] == [(trials[1].step, "opened")]
 
 
 def test_nothing_overlaps_on_a_narrow_phone(german_server, new_person, who):

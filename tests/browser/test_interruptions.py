@@ -40,7 +40,7 @@ def test_a_reload_an_outage_and_a_restart_lose_nothing(new_person, tmp_path):
             person.page.reload()
         assert person.read() == eighth
         wait_for_saving(server, person, "ann")
-        positions = [a.facts["position"] for a in server.answers_of("ann") if "answer" in a.given]
+        positions = [a.record.position for a in server.answers_of("ann") if "answer" in a.given]
         assert positions == [None, 1, 2, 3, 4, 5, 6, 7]
 
         person.wait_for_streamlit()

@@ -25,7 +25,7 @@ def crowd(tmp_path):
 def propose(sessions, who):
     person = arrive(sessions, who).person
     acts = sessions.run.study.play(
-        person.cell, unpack(sessions.store.plan(person.id)), "paper", 0, 0
+        person.cell, unpack(sessions.store.timeline(person.id)), "paper", 0, 0
     )
     sessions.submit(
         sessions.token(person.id), [Reply(step=n, values=a.values) for n, a in enumerate(acts)]

@@ -35,7 +35,7 @@ def who(number):
 
 def finish(sessions, person, target=None):
     """Answers as a simulated person would, but for the proposal's target."""
-    plan = unpack(sessions.store.plan(person.id))
+    plan = unpack(sessions.store.timeline(person.id))
     acts = sessions.run.study.play(
         person.cell, plan, "paper", 0, len(sessions.store.participants("live"))
     )
@@ -89,8 +89,8 @@ def test_losing_a_task_does_not_split_the_graph():
 
 def test_a_numeric_question_needs_a_unit(sessions):
     person = arrive(sessions, who(0)).person
-    form = unpack(sessions.store.plan(person.id))[1]
-    values = sessions.run.study.play(person.cell, [form], "paper", 0, 0)[0].values
+    form = unpack(sessions.store.timeline(person.id))[1]
+    values = sessions.run.study.play(person.cell, [form, form], "paper", 0, 0)[0].values
     values |= {"target_type": "numeric", "target_numeric": "3", "target_unit": " "}
     with pytest.raises(InvalidAnswer, match="target_unit needs an answer"):
         form.accept(values)
@@ -176,7 +176,7 @@ def test_erasing_a_proposer_leaves_none_of_their_words(sessions, tmp_path):
     kept = [
         *(path.read_bytes().decode("latin-1") for path in tmp_path.glob("run.sqlite*")),
         *(
-            str(unpack(sessions.store.plan(person.id)))
+            str(unpack(sessions.store.timeline(person.id)))
             for person in sessions.store.participants("live")
         ),
         *(frame.to_csv() for frame in tables.frames().values()),

@@ -12,6 +12,7 @@ from alembic.migration import MigrationContext
 from realtask.analysis.errors import InputError
 from realtask.harness.engine.log import CONSENT_REVOKED, Event
 from realtask.harness.engine.questions import InvalidAnswer
+from realtask.harness.engine.timeline import pack
 from realtask.harness.export import tables_of
 from realtask.harness.fielding.erasure import erase_person
 from realtask.harness.fielding.monitor import roster, turned_away
@@ -20,7 +21,7 @@ from realtask.harness.runs.run import Run, create_store, open_run
 from realtask.harness.runs.sessions import BadToken, Sessions
 from realtask.harness.store.batches import stored_batches
 from realtask.harness.store.copy import back_up, opened_backup, restore
-from realtask.harness.store.schema import metadata
+from realtask.harness.store.schema import metadata, plans
 from realtask.harness.store.store import Erased
 from support.sessions import arrive, open_sessions, replies, take_part
 from support.studies import SHORT, edited_study
@@ -52,12 +53,17 @@ def test_a_bonus_batch_of_format_1_is_kept_as_it_was_written(sessions, tmp_path)
         )
     with sessions.store.database.exclusive() as connection:
         for back_to_format_1 in (
+            "DELETE FROM answers",
+            "ALTER TABLE answers RENAME COLUMN record TO facts",
+            "ALTER TABLE answers ADD COLUMN opened_ms FLOAT",
+            "ALTER TABLE participants DROP COLUMN outcome",
             "DROP TABLE leavers",
             "DROP TABLE batches",
             "ALTER TABLE recruits DROP COLUMN study_id",
             "UPDATE alembic_version SET version_num = '1'",
         ):
             connection.exec_driver_sql(back_to_format_1)
+        connection.execute(plans.update().values(plan=pack([])))
     erase_person(run := open_run(tmp_path / "data"), "bob")
     assert stored_batches(run.store)["live-1"].lines == "ann,0.60\nbob,0.60\n"
     run.store.close()

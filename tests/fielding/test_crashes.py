@@ -82,7 +82,7 @@ def test_twenty_kills_and_a_database_crash_under_load(tmp_path, db, request):
         for crowd in crowds:
             for number in range(crowd.size):
                 person = people[f"browser:{crowd.entry(run.study, number, {}).browser}"]
-                plan = unpack(run.store.plan(person.id))
+                plan = unpack(run.store.timeline(person.id))
                 acts = crowd.acts(run.study, person.cell, plan, number)
                 meant = [screen.accept(act.values) for screen, act in zip(plan, acts, strict=True)]
                 assert [answer.given for answer in run.store.answers_of(person.id)] == meant

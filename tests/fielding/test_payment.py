@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 from realtask.analysis.api import analyze
 from realtask.harness.cli.main import app
 from realtask.harness.export import tables_of
-from realtask.harness.fielding.bonuses import bonus_for
 from realtask.harness.fielding.erasure import erase_person
 from realtask.harness.fielding.reconcile import reconcile
 from realtask.harness.runs.run import open_run
@@ -36,10 +35,12 @@ def sessions(tmp_path):
         (Bonus(flat=1, per_correct=0.125, above=12), 13, "1.13"),
         (Bonus(per_correct=0.5, above=12), 5, "0.00"),
         (Bonus(per_correct=0.5, most=4.25), 24, "4.25"),
+        (Bonus(per_correct=0.1, extra=1, extra_from=4), 3, "0.30"),
+        (Bonus(per_correct=0.1, extra=1, extra_from=4), 4, "1.40"),
     ],
 )
 def test_the_bonus_rule(rule, correct, amount):
-    assert bonus_for(rule, correct) == Decimal(amount)
+    assert rule.earned([None] * correct) == Decimal(amount)
 
 
 def who(number):

@@ -156,7 +156,7 @@ def test_a_step_is_the_mean_of_each_persons_range():
 
 def test_null_people_do_the_same_under_either_strategy(run):
     def moves(group):
-        plan = run.study.plan(Cell(group, ""), "seed", Phase())
+        plan = run.study.timeline(Cell(group, ""), "seed", Phase())
         acts = run.study.play(Cell(group, ""), plan, "null", 0, 0)
         done = [e["criteria"] for act in acts for e in act.events if e["action"] == "adopted"]
         return done, [act.values for act in acts]

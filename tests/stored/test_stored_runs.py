@@ -36,6 +36,9 @@ def test_a_stored_run_exports_what_it_did_when_it_was_stored(name, tmp_path):
     run = open_run(tmp_path)
     renderer = Renderer(run.study.config)
     for person in run.store.participants("live", "simulated"):
-        assert len([renderer.screen(s) for s in unpack(run.store.plan(person.id))]) == person.steps
+        assert (
+            len([renderer.screen(s) for s in unpack(run.store.timeline(person.id))[:-1]])
+            == person.steps
+        )
     if name.endswith("advice"):
         assert take_part(Sessions(run), "scripted-leaver").ending.reason == "finished"

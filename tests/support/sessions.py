@@ -38,7 +38,7 @@ def replies(sessions, person, attentive=True, text="Fine.", last_option=False):
 
     return [
         Reply(step=step, values={q.name: value(q) for q in screen.questions}, rt_ms=1500)
-        for step, screen in enumerate(unpack(sessions.store.plan(person.id)))
+        for step, screen in enumerate(unpack(sessions.store.timeline(person.id))[:-1])
     ]
 
 

@@ -25,5 +25,5 @@ def speak(sessions, who, agrees=True, start_ms=START_MS, **link):
     for answer in answers:
         answer.shown_at_ms, answer.rt_ms = start_ms + 10_000 * answer.step, 10_000
     sessions.submit(sessions.token(person.id), answers)
-    plan = unpack(sessions.store.plan(person.id))
+    plan = unpack(sessions.store.timeline(person.id))
     return person.id, {screen.name: 10 * step for step, screen in enumerate(plan)}

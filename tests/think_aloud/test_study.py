@@ -23,7 +23,7 @@ def test_the_lab_study_is_the_actual_arm_of_the_nutrition_study():
 
 
 def test_consent_comes_first_and_the_interview_after_every_measure(lab):
-    plan = lab[0].plan(Cell("think_aloud", "inductive+deductive"), "seed", Phase())
+    plan = lab[0].timeline(Cell("think_aloud", "inductive+deductive"), "seed", Phase())[:-1]
     names = [screen.name for screen in plan]
     assert names[:2] == ["recording consent", "microphone check"]
     assert names[-6:-4] == ["end questions", "interview: mental_model"]

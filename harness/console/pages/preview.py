@@ -18,18 +18,27 @@ def draw(run: Run, mode: Mode) -> None:
     from realtask.harness.console.preview_page import preview_page
     from realtask.harness.protocols.advice.preview import trial_versions
     from realtask.harness.protocols.advice.study import AdviceStudy
+    from realtask.harness.steps.trial import Trial
 
     study = run.study
     assert isinstance(study, AdviceStudy)
-    items = {item.id: item for item in study.items}
     left, middle, right = st.columns(3)
-    arm = study.config.arms[left.selectbox("Arm", study.config.arms)]
-    design = middle.selectbox("Design", arm.designs, disabled=not arm.designs)
+    plan = study.plans[left.selectbox("Arm", study.plans)]
+    cells = {
+        ", ".join(filter(None, [stage, *levels.values()])): (stage, levels)
+        for stage, levels, _ in plan.every_condition()
+    }
+    label = "Stage and levels" if plan.arm.stages or study.config.factors else "Design"
+    stage, levels = cells[middle.selectbox(label, cells, disabled=len(cells) < 2 and "" in cells)]
+    condition = plan.condition(stage, levels)
+    items = {study.items[n].id: study.items[n] for n in study.bank.matching(condition.items)}
+    items = {item.id: item for item in study.items} if not condition.items else items
     item = items[right.selectbox("Item", items)]
-    versions = trial_versions(study.config, arm, item, design)
+    versions = trial_versions(plan, stage, levels, item)
 
-    names = [screen.name for screen in next(iter(versions.values()))]
-    usual = next(step for step, name in enumerate(names) if ":" not in name)
+    screens = next(iter(versions.values()))
+    names = [screen.name for screen in screens]
+    usual = next((n for n, screen in enumerate(screens) if type(screen.record) is Trial), 0)
     step = left.selectbox(
         "Screen",
         range(len(names)),
@@ -38,6 +47,6 @@ def draw(run: Run, mode: Mode) -> None:
     )
     device = middle.radio("Device", DEVICES, horizontal=True)
     st.text(f"True answer: {study.config.answers.label(item.truth)}")
-    if study.real_ai and arm.assistance != "none":
+    if study.real_ai and condition.assistance != "none":
         st.caption("A real model has one answer to each item, so there is one version.")
     st.iframe(preview_page(study.config, versions, step, run.store.image, DEVICES[device]))

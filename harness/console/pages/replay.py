@@ -79,8 +79,8 @@ def _draw_standing(run: Run, person: Participant) -> None:
         run.store.participant(person.id)  # No answers may mean an erasure.
         st.info("They are reading the consent to recording.")
         return
-    place = f"Screen {len(answers) + 1} of {person.steps}, after {plain(answers[-1].screen)}."
-    if len(answers) == person.steps:
+    place = f"Screen {answers[-1].step + 2} of {person.steps}, after {plain(answers[-1].screen)}."
+    if person.finished_at:
         st.info("They have finished.")
     elif not agreed_to_recording(answers):
         st.info(f"{place} They declined to be recorded.")

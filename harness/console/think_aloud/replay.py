@@ -13,6 +13,7 @@ from realtask.harness.engine.log import Answer, Participant
 from realtask.harness.engine.timeline import Screen, unpack
 from realtask.harness.runs.run import Run
 from realtask.harness.server.render import Renderer, styles
+from realtask.harness.steps.trial import Trial
 from realtask.harness.think_aloud.audio import Recording
 from realtask.harness.think_aloud.passages import TRANSCRIPT, passages_in
 from realtask.harness.think_aloud.timeline import MAX_NOTE, add_note, notes_of, starts
@@ -36,9 +37,11 @@ def draw_replay(run: Run, person: Participant, answers: Sequence[Answer], audio:
     passages = passages_in(run.store.events(TRANSCRIPT, person.id))
     renderer = Renderer(config, str)
     screens: list[dict[str, Any]] = []
-    for screen, answer, start in zip(
-        unpack(run.store.plan(person.id)), answers, starts(answers), strict=False
-    ):
+    timeline = unpack(run.store.timeline(person.id))
+    for answer, start in zip(answers, starts(answers), strict=True):
+        screen = timeline[answer.step]
+        if screen.record.reads_answers:
+            screen = screen.record.shown(screen, answers[: len(screens)], config)
         said = next((p.text for p in passages if p.start_ms <= start < p.end_ms), "")
         screens.append(
             renderer.screen(screen)
@@ -74,8 +77,7 @@ def _summary(screen: Screen, answer: Answer) -> str:
         for name, value in answer.given.items()
         if value is not None
     )
-    facts = answer.facts
-    if facts.get("kind") != "trial" or facts["ai"] is None:
+    if type(trial := answer.record) is not Trial or trial.ai is None:
         return given
-    about = [facts["design"], f"AI {'right' if facts['ai_right'] else 'wrong'}"]
+    about = [trial.design, f"AI {'right' if trial.ai_right else 'wrong'}"]
     return f"{given} ({', '.join(filter(None, about))})"

@@ -1,5 +1,6 @@
 """The study file of the `advice` protocol."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -11,17 +12,25 @@ from pydantic import (
 )
 
 from realtask.analysis.design.outline import Strict
-from realtask.conditions.ai import errors_per_block
+from realtask.conditions.ai import count_errors
 from realtask.harness.engine.allocation import latin_square
-from realtask.harness.protocols.advice.answers import Choices, Number, Numbers
+from realtask.harness.engine.questions import Question
+from realtask.harness.protocols.advice.stages import (
+    Assistance,
+    Cadence,
+    Factor,
+    Feedback,
+    Stage,
+    Stages,
+    TaskName,
+    Timing,
+    Values,
+)
+from realtask.harness.steps.answers import Choices, Number, Numbers
 from realtask.harness.study.asking import Ask, AskWithRole, Questionnaire, Scale
 from realtask.harness.study.config import Name, Page, StudyConfig
 from realtask.harness.study.wording import Wording
 from realtask.harness.think_aloud.config import ThinkAloud
-
-TaskName = Literal["proxy", "actual"]
-Timing = Literal["at_once", "on_demand", "after_wait", "decide_first"]
-Cadence = Literal["start", "first_answer", "trial", "block", "end"] | Annotated[int, Field(ge=1)]
 
 
 def _labelled(options: Any) -> Any:
@@ -49,7 +58,8 @@ class Task(Strict):
     number: Number | None = Field(None, description="For numeric answers, in place of `options`.")
     balanced: bool = Field(True, description="Draw each true answer equally often in a block.")
     blocks: int = Field(1, ge=1, le=50)
-    trials_per_block: int = Field(ge=1, le=500)
+    trials_per_block: int = Field(0, ge=1, le=500, description="For arms that list no stages.")
+    counterfactual_question: str = "What will the AI decide about the changed one?"
 
     @model_validator(mode="after")
     def _has_one_kind_of_answer(self) -> Self:
@@ -69,24 +79,32 @@ class Task(Strict):
 
 
 class Ai(Strict):
-    names: list[str] = Field([], description="One for each design that a person meets.")
+    names: list[str] = Field([], description="One for each design that a person meets, or one.")
     errors_at: list[int] | None = Field(None, description="Positions, counted from 1.")
     accuracy: float | None = Field(None, ge=0, le=1, description="Errors at random positions.")
 
     def name(self, met: int, among: int) -> str:
         """The name of the AI that a person meets first (0), second and so on."""
         if self.names:
-            return self.names[met]
+            return self.names[met % len(self.names)]
         return f"AI {met + 1}" if among > 1 else "The AI"
 
 
 class Design(Strict):
-    use: str = Field(description="A built-in or installed design, or `designs.py:function`.")
+    use: str = Field("", description="A built-in or installed design, or `designs.py:function`.")
     intro: str | dict[str, str] = Field("", description="One text, or one for each decision.")
     proxy_intro: str = Field("", description="The same for the proxy task, without the decision.")
     noun: str = Field("reasons", description="Stands for {evidence} in prompts.")
     settings: dict[str, Any] = Field({}, description="Passed to the design.")
     may_name_answers: bool = Field(False, description="Turns off the check for leaked answers.")
+    combine: list[Name] = Field([], description="In place of `use`: other designs, in one panel.")
+    on_item: bool = Field(False, description="Its highlights stand in for the item's own text.")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.use) == bool(self.combine):
+            raise ValueError('give either use = "a design", or combine = ["others"]')
+        return self
 
 
 class Comparison(Strict):
@@ -98,22 +116,42 @@ class Check(Ask):
     expect: str = Field(description="The label of the right answer.")
     after_block: int = Field(ge=1)
 
+    def asked_as(
+        self, name: str, scales: Mapping[str, Scale], words: Mapping[str, str]
+    ) -> Question:
+        return self.question(name, scales, words, self.value_of(self.expect, scales))
+
+
+class StudyQuestion(AskWithRole):
+    """A rating on a scale, a pick from options, a number or free text."""
+
+    expect: Values | None = Field(None, description="In a quiz, the answer or answers that pass.")
+    only_if: dict[Name, Values] = Field({}, description="Answers to earlier questions.")
+
 
 class Arm(Strict):
     weight: int = Field(1, ge=1, le=100)
     task: TaskName = "actual"
-    assistance: Literal["none", "advice", "explanation"] = "explanation"
+    assistance: Assistance = "explanation"
     designs: list[Name] = Field([], description="Tables under [designs].")
     designs_vary: Literal["within", "between"] = Field(
         "within", description="Each person meets all the designs in turn, or just one of them."
     )
     timing: Timing = Field("at_once", description="When the AI's panel is shown.")
     wait_seconds: float = Field(10, gt=0, le=600, description="For the timing `after_wait`.")
-    feedback: bool = Field(False, description="Show the right answer after each trial.")
+    feedback: Feedback = Field(False, description="The right answer, or a list of what to show.")
     think_aloud: bool = Field(False, description="People talk as they work; see [think_aloud].")
     instructions: list[Name] = Field([], description="Tables under [pages].")
     ask: dict[Name, Cadence] = Field({}, description="When to ask; a number is every n trials.")
     compare: list[Name] = Field([], description="Tables under [comparisons], asked at the end.")
+    stages: list[Name | Stages] = Field(
+        [], max_length=100, description="In place of [task]'s blocks."
+    )
+    factors: list[Name] | None = Field(None, description="Those that apply here, if not all.")
+    items: dict[str, Values] = Field({}, description="Only items with these values, by column.")
+    accuracy: float | None = Field(None, ge=0, le=1, description="The AI's, in this arm.")
+    bonus: float | None = Field(None, ge=0, le=1e6, description="For each right answer.")
+    time_limit: float | None = Field(None, ge=0, le=3600, description="Seconds for each decision.")
 
     def orders(self) -> dict[str, list[str]]:
         """The counterbalanced orders of the designs, by the name of each."""
@@ -144,6 +182,17 @@ class AdviceWording(Wording):
     questionnaire: str = "A few questions"
     comparison: str = "Compare the AIs"
     comparison_intro: str = "As a reminder, here is how each AI explained itself."
+    example: str = "An example to study"
+    changed: str = "Suppose that it were changed to this"
+    bonus: str = "A right answer here earns {amount}."
+    was_right: str = "You were right."
+    was_wrong: str = "You were wrong."
+    time_was_up: str = "The time ran out."
+    earnings: str = "Your bonus so far: {amount}"
+    quiz: str = "Check your understanding"
+    quiz_again: str = (
+        "Not all of your answers were right. Please read this again, and try once more."
+    )
 
     @model_serializer(mode="wrap")
     def _in_the_order_above(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -161,12 +210,34 @@ class AdviceConfig(StudyConfig):
     designs: dict[Name, Design] = {}
     pages: dict[Name, Page] = {}
     scales: dict[Name, Scale] = {}
-    questions: dict[Name, AskWithRole] = {}
+    questions: dict[Name, StudyQuestion] = {}
     questionnaires: dict[Name, Questionnaire] = {}
     comparisons: dict[Name, Comparison] = {}
     checks: dict[Name, Check] = {}
     think_aloud: ThinkAloud | None = None
     arms: dict[Name, Arm] = Field(min_length=1)
+    stages: dict[Name, Stage] = {}
+    factors: dict[Name, Factor] = Field({}, max_length=10)
+
+    def question(self, name: str, words: Mapping[str, str]) -> Question:
+        return self.questions[name].question(name, self.scales, words)
+
+    def needs(self, labels: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
+        """Answers to questions, given by their labels, as the values that are stored."""
+        return {
+            name: tuple(self.questions[name].value_of(label, self.scales) for label in own)
+            for name, own in labels.items()
+        }
+
+    def parts_of(self, design: str) -> list[str]:
+        """The designs that it is made of, after itself, since it may have its own introduction."""
+        return [design, *self.designs[design].combine]
+
+    @property
+    def varies_assistance(self) -> bool:
+        """Whether a trial's arm may not tell how much help it came with."""
+        is_plain = all(arm.assistance != "explanation_only" for arm in self.arms.values())
+        return bool(self.stages or self.factors) or not is_plain
 
     @property
     def answers(self) -> Choices | Numbers:
@@ -180,7 +251,7 @@ class AdviceConfig(StudyConfig):
     def errors_per_block(self) -> list[int]:
         blocks, size = self.task.blocks, self.task.trials_per_block
         if self.ai.accuracy is not None:
-            return errors_per_block(self.ai.accuracy, blocks, size)
+            return [count_errors(self.ai.accuracy, size)] * blocks
         of_block = [(position - 1) // size for position in self.ai.errors_at or []]
         return [of_block.count(block) for block in range(blocks)]
 
@@ -191,8 +262,13 @@ class AdviceConfig(StudyConfig):
 
     def positions(self, cadence: Cadence) -> list[int]:
         """The trials after which a question is asked."""
-        if cadence in ("start", "end"):
+        if cadence in ("start", "between_blocks", "end"):
             return []
-        named = {"first_answer": 1, "trial": 1, "block": self.task.trials_per_block}
+        named = {
+            "first_answer": 1,
+            "with_answer": 1,
+            "trial": 1,
+            "block": self.task.trials_per_block,
+        }
         every = named[cadence] if isinstance(cadence, str) else cadence
         return list(range(every, self.task.trials + 1, every))

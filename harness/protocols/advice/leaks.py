@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 from realtask.conditions.content import AnyBlock, words_in
-from realtask.harness.protocols.advice.config import AdviceConfig, TaskName
-from realtask.harness.protocols.advice.materials import Material, designs_shown
+from realtask.harness.protocols.advice.conditions import ArmPlan, conditions_of
+from realtask.harness.protocols.advice.config import AdviceConfig
+from realtask.harness.protocols.advice.materials import Material, TaskName, designs_shown
 from realtask.harness.study.problems import RowProblems
 from realtask.stimuli.bank import Item
 
@@ -63,12 +64,13 @@ class Spotter:
 
 def find_leaks(
     config: AdviceConfig,
+    plans: Mapping[str, ArmPlan],
     items: Sequence[Item],
     materials: Sequence[Material],
     problems: RowProblems,
 ) -> None:
     spotter = Spotter(config)
-    for task, name in designs_shown(config):
+    for task, name in designs_shown(plans):
         if name not in config.designs or config.designs[name].may_name_answers:
             continue
         seen = list(_sightings(spotter, task, name, items, materials))
@@ -80,7 +82,7 @@ def find_leaks(
                 f"design '{name}' gives away {secret}. Reword it; or, if you mean it to, set "
                 f"designs.{name}.may_name_answers = true.",
             )
-    if any(arm.task == "actual" for arm in config.arms.values()):
+    if any(condition.task == "actual" for condition in conditions_of(plans)):
         _item_leaks(spotter, [item for item in items if item.truth], problems)
 
 

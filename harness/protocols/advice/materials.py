@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from realtask.analysis.errors import InputError
 from realtask.conditions.content import (
@@ -17,16 +18,27 @@ from realtask.conditions.content import (
 )
 from realtask.conditions.designs.registry import Design
 from realtask.conditions.evidence import Evidence
-from realtask.harness.protocols.advice.config import AdviceConfig, TaskName
+from realtask.harness.protocols.advice.conditions import ArmPlan, conditions_of
+from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.study.problems import RowProblems
 from realtask.harness.study.wording import PLACEHOLDER, fill
-from realtask.stimuli.bank import Item, Output
+from realtask.stimuli.bank import Item, Output, under
 from realtask.stimuli.images import find_image, image_name
+
+TaskName = Literal["proxy", "actual"]  # An explanation's form. The proxy form names no decision.
+
+
+@dataclass(frozen=True)
+class Changed:
+    """An item with something altered, and the AI's decision on that."""
+
+    shown: tuple[Block, ...]
+    decision: str
 
 
 @dataclass(frozen=True)
 class Version:
-    """The AI's decision on an item, with its explanation by task and then design."""
+    """The AI's decision on an item, with its explanation by form and then design."""
 
     decision: str
     explanations: dict[TaskName, dict[str, tuple[Block, ...]]]
@@ -41,21 +53,36 @@ class Material:
     proxy_fact: str
     right: Version | None
     wrong: Version | None
+    tags: dict[str, str] = field(default_factory=dict)  # The cells that items are picked by.
+    changed: Changed | None = None
 
     def blocks(self) -> Iterator[AnyBlock]:
         yield from self.shown
+        yield from self.changed.shown if self.changed else ()
         for version in filter(None, (self.right, self.wrong)):
             for by_design in version.explanations.values():
                 for blocks in by_design.values():
                     yield from blocks
 
 
-def designs_shown(config: AdviceConfig) -> list[tuple[TaskName, str]]:
-    return sorted({(arm.task, name) for arm in config.arms.values() for name in arm.designs})
+def designs_shown(plans: Mapping[str, ArmPlan]) -> list[tuple[TaskName, str]]:
+    """Each design that makes blocks, with each form in which it is shown."""
+    config = next(iter(plans.values())).config if plans else None
+    return sorted(
+        {
+            (condition.wording, part)
+            for condition in conditions_of(plans)
+            for name in condition.designs
+            if config and name in config.designs
+            for part in config.parts_of(name)
+            if part in config.designs and config.designs[part].use
+        }
+    )
 
 
 def make_materials(
     config: AdviceConfig,
+    plans: Mapping[str, ArmPlan],
     items: Sequence[Item],
     designs: Mapping[str, Design],
     decimal_comma: bool,
@@ -63,7 +90,10 @@ def make_materials(
 ) -> list[Material]:
     """A material for each item, without whatever could not be made."""
     answers, labels = config.answers, tuple(config.task.options.values())
-    wanted = [(task, name) for task, name in designs_shown(config) if name in designs]
+    wanted = [(task, name) for task, name in designs_shown(plans) if name in designs]
+    conditions = conditions_of(plans)
+    columns = sorted({column for condition in conditions for column, _ in condition.items})
+    is_changed = any(condition.task == "counterfactual" for condition in conditions)
 
     def version(item: Item, output: Output | None) -> tuple[Version | None, list[tuple[str, str]]]:
         """The version, and each design that failed on it, with why."""
@@ -92,7 +122,11 @@ def make_materials(
                 when = f", when the AI is {side}" if is_one_sided else ""
                 problems.add(item.row, f"design '{name}'{when}: {why}")
         shown, fact = _shown(config, item, problems), _proxy_fact(config, item, problems)
-        return Material(item.id, item.truth, item.practice, shown, fact, right, wrong)
+        tags = {column: item.columns.get(column, "").casefold() for column in columns}
+        changed = _changed(config, item, problems) if is_changed else None
+        return Material(
+            item.id, item.truth, item.practice, shown, fact, right, wrong, tags, changed
+        )
 
     return list(map(material, items))
 
@@ -108,6 +142,24 @@ def _shown(config: AdviceConfig, item: Item, problems: RowProblems) -> tuple[Any
     if not shown:
         problems.add(item.row, "there is nothing to show. Fill 'image', 'text' or 'feature.NAME'.")
     return tuple(shown)
+
+
+def _changed(config: AdviceConfig, item: Item, problems: RowProblems) -> Changed | None:
+    """A cell that is left empty stays as it was."""
+    cells = {key: cell for key, cell in under("changed", item.columns).items() if cell}
+    if not (item.changed_decision and cells.keys() - {"ai"}):
+        problems.add(
+            item.row,
+            "the counterfactual task needs the AI's decision in 'changed.ai', and what differs in "
+            "'changed.text', 'changed.image' or 'changed.feature.NAME'.",
+        )
+        return None
+    features = {
+        name: cells.get(f"feature.{name.lower()}", cell) for name, cell in item.features.items()
+    }
+    text, image = cells.get("text", item.text), cells.get("image", item.image)
+    other = replace(item, text=text, image=image, features=features)
+    return Changed(_shown(config, other, problems), config.answers.as_shown(item.changed_decision))
 
 
 def _proxy_fact(config: AdviceConfig, item: Item, problems: RowProblems) -> str:
@@ -156,4 +208,7 @@ def _renamed(material: Material, names: Mapping[str, str]) -> Material:
         )
 
     shown, right, wrong = blocks(material.shown), version(material.right), version(material.wrong)
-    return replace(material, shown=shown, right=right, wrong=wrong)
+    changed = material.changed and Changed(
+        blocks(material.changed.shown), material.changed.decision
+    )
+    return replace(material, shown=shown, right=right, wrong=wrong, changed=changed)

@@ -6,19 +6,27 @@ from pathlib import Path
 from realtask.analysis.errors import InputError
 from realtask.analysis.reader.formats import read_text
 from realtask.conditions.designs.registry import Design, load_design
-from realtask.harness.protocols.advice.bank_checks import lopsided_answers, supply_problems
+from realtask.harness.protocols.advice.bank import Bank
+from realtask.harness.protocols.advice.bank_checks import lopsided_answers, shortages
+from realtask.harness.protocols.advice.conditions import ArmPlan, conditions_of, plans_of
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.leaks import find_leaks
 from realtask.harness.protocols.advice.materials import Material, make_materials, name_images
 from realtask.harness.protocols.advice.measures import asked_in
 from realtask.harness.protocols.advice.outline import advice_outline
 from realtask.harness.protocols.advice.rules import IN_PROMPTS, config_problems
-from realtask.harness.protocols.advice.schedule import Bank
 from realtask.harness.protocols.advice.sheet import read_items, read_sheet
+from realtask.harness.protocols.advice.stage_rules import balance_problems, name_problems
 from realtask.harness.study.asking import Forms
 from realtask.harness.study.base import Sources
 from realtask.harness.study.checks import outline_problems
-from realtask.harness.study.problems import Found, RowProblems, in_study_file, unknown_placeholders
+from realtask.harness.study.problems import (
+    Found,
+    RowProblems,
+    in_study_file,
+    unknown_names,
+    unknown_placeholders,
+)
 from realtask.harness.study.questionnaires import read_questionnaire
 from realtask.stimuli.builtin import BANKS, builtin_bank
 
@@ -34,6 +42,8 @@ class Prepared:
 def prepare(config: AdviceConfig, sources: Sources) -> Prepared:
     found = list(config_problems(config))
     is_coherent = not found
+    # With names that lead nowhere there are no trials to fill, but the sheet can still be read.
+    plans = {} if any(name_problems(config)) else plans_of(config)
     designs = _load_designs(config, sources.folder, found)
     prepared, elsewhere = Prepared(), []
     for name, form in config.questionnaires.items():
@@ -43,7 +53,7 @@ def prepare(config: AdviceConfig, sources: Sources) -> Prepared:
     if sheet := find_sheet(config, sources):
         problems = RowProblems(sheet)
         try:
-            _read_bank(config, sources, designs, problems, found, prepared)
+            _read_bank(config, plans, sources, designs, problems, found, prepared)
         except InputError as error:
             elsewhere.append(str(error))
         elsewhere += problems.lines()
@@ -67,6 +77,8 @@ def find_sheet(config: AdviceConfig, sources: Sources) -> Path | None:
 def _load_designs(config: AdviceConfig, folder: Path, found: list[Found]) -> dict[str, Design]:
     designs = {}
     for name, design in config.designs.items():
+        if design.combine:
+            continue
         try:
             designs[name] = load_design(design.use, folder, design.settings)
         except InputError as error:
@@ -76,6 +88,7 @@ def _load_designs(config: AdviceConfig, folder: Path, found: list[Found]) -> dic
 
 def _read_bank(
     config: AdviceConfig,
+    plans: dict[str, ArmPlan],
     sources: Sources,
     designs: dict[str, Design],
     problems: RowProblems,
@@ -91,19 +104,34 @@ def _read_bank(
     ]
     found += unknown_placeholders("task.proxy_fact", config.task.proxy_fact.lower(), showable)
 
-    items = read_items(table, config, problems)
+    conditions = conditions_of(plans)
+    columns = sorted({column for condition in conditions for column, _ in condition.items})
+    unknown = list(
+        unknown_names("items", columns, list(map(str.lower, table)), "a column of the sheet")
+    )
+    found += unknown
+    if not prepared.real_ai and any(each.task == "counterfactual" for each in conditions):
+        problems.add(
+            None, "the counterfactual task needs a real model's decisions, in a column 'ai'."
+        )
+
+    errs = bool(config.ai.errors_at) or any(c.accuracy not in (None, 1) for c in conditions)
+    items = read_items(table, config, errs, problems)
     decimal_comma = table.attrs.get("separator") == ";"
-    materials = make_materials(config, items, designs, decimal_comma, problems)
-    find_leaks(config, items, materials, problems)
+    materials = make_materials(config, plans, items, designs, decimal_comma, problems)
+    find_leaks(config, plans, items, materials, problems)
     prepared.items, images = name_images(materials, [i.row for i in items], sheet.parent, problems)
     sources.images |= images
 
     bank = Bank(materials)
     # Rows whose answers were refused would be counted as neither right nor wrong.
     is_read = all(item.right or item.wrong for item in items)
-    short = list(supply_problems(config, bank, prepared.real_ai and is_read))
+    sound = {
+        name: plan for name, plan in plans.items() if not (unknown or any(balance_problems(plan)))
+    }
+    short = list(shortages(sound, bank, prepared.real_ai and is_read))
     if is_read and not short and not any(key.startswith("ai") for key, _ in found):
-        short += lopsided_answers(config, bank)
+        short += lopsided_answers(config, sound, bank)
     for problem in short:
         problems.add(None, problem)
     if (credit := sheet.with_name("credit.md")).is_file():

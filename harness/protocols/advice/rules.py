@@ -1,8 +1,16 @@
 """Checks that the parts of an advice study file fit each other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from math import inf
 
+from realtask.harness.protocols.advice.conditions import ArmPlan, plans_of
 from realtask.harness.protocols.advice.config import AdviceConfig, Arm
+from realtask.harness.protocols.advice.stage_rules import (
+    name_problems,
+    needs_problems,
+    plan_problems,
+)
+from realtask.harness.protocols.advice.stages import Cadence
 from realtask.harness.study.checks import page_problems, text_problems, unknown_scale
 from realtask.harness.study.problems import Found, unknown_names, unknown_placeholders
 from realtask.stimuli.builtin import BANKS
@@ -14,26 +22,31 @@ RESERVED = ("accuracy", "first_accuracy", "rt_ms")
 def config_problems(config: AdviceConfig) -> Iterator[Found]:
     if config.items.bank:
         yield from unknown_names("items.bank", [config.items.bank], BANKS, "a built-in bank")
-    yield from _ai(config)
+    yield from (unknown := list(name_problems(config)))
+    plans = {} if unknown else plans_of(config)
+    yield from _ai(config, plans)
     for name, arm in config.arms.items():
         yield from _arm(config, f"arms.{name}", arm)
-        yield from _asking(config, f"arms.{name}.ask", arm)
-    yield from _questions(config)
+        known = [*config.questions, *config.questionnaires]
+        yield from unknown_names(
+            f"arms.{name}.ask", arm.ask, known, "under [questions] or [questionnaires]"
+        )
+        if plan := plans.get(name):
+            yield from dict.fromkeys(plan_problems(plan))
+            yield from _asking(plan)
+    yield from _questions(config, plans)
     yield from _texts(config)
     yield from _think_aloud(config)
-    if config.task.number and config.bonus and config.bonus.per_correct:
-        yield "bonus.per_correct", "numeric answers are never marked correct. Use bonus.flat."
 
 
-def _ai(config: AdviceConfig) -> Iterator[Found]:
-    ai, trials = config.ai, config.task.trials
-    is_shown = any(arm.assistance != "none" for arm in config.arms.values())
+def _trials(plan: ArmPlan) -> int:
+    return sum(plan.size(stage) for stage in plan.trial_stages if plan.is_scored(stage))
+
+
+def _ai(config: AdviceConfig, plans: Mapping[str, ArmPlan]) -> Iterator[Found]:
+    ai, trials = config.ai, max(map(_trials, plans.values()), default=inf)
     if ai.errors_at is not None and ai.accuracy is not None:
         yield "ai", "errors_at and accuracy both say when the AI errs. Keep one."
-    elif ai.errors_at is None and ai.accuracy is None and is_shown:
-        yield "ai", "say when the AI errs, with errors_at = [2, 5] or accuracy = 0.75."
-    elif ai.accuracy is not None and ai.accuracy < 1 and not any(config.errors_per_block()):
-        yield "ai.accuracy", "it rounds to no error in a block. Lower it, or lengthen the blocks."
     positions = ai.errors_at or []
     if outside := [position for position in positions if not 1 <= position <= trials]:
         yield "ai.errors_at", f"there is no trial {outside[0]}. Use positions from 1 to {trials}."
@@ -55,32 +68,26 @@ def _arm(config: AdviceConfig, key: str, arm: Arm) -> Iterator[Found]:
     )
     yield from _repeats(f"{key}.designs", arm.designs)
     yield from _repeats(f"{key}.compare", arm.compare)
-    if arm.assistance == "explanation" and not arm.designs:
-        yield key, 'it has no designs. List some, or set assistance to "advice" or "none".'
-    if arm.assistance != "explanation" and arm.designs:
+    # A stage or a level may change what the arm sets.
+    is_final = not (arm.stages or config.factors)
+    if is_final and arm.assistance in ("none", "advice") and arm.designs:
         yield (
             key,
             f'designs are not shown with assistance = "{arm.assistance}". Remove one of them.',
         )
-    if arm.assistance != "explanation" and arm.task == "proxy":
-        yield key, 'the proxy task shows only an explanation. Set assistance = "explanation".'
-    if arm.assistance == "none" and arm.timing != "at_once":
+    if is_final and arm.assistance == "advice" and arm.task == "proxy":
+        yield key, 'the proxy task hides the advice. Set assistance to "explanation" or "none".'
+    if is_final and arm.task == "study":
+        yield (
+            f"{key}.task",
+            "examples to study ask nothing. Make them a stage, before other trials.",
+        )
+    if is_final and arm.assistance == "none" and arm.timing != "at_once":
         yield f"{key}.timing", "this arm has no advice to time. Remove the timing."
-    if "wait_seconds" in arm.model_fields_set and arm.timing != "after_wait":
+    if is_final and "wait_seconds" in arm.model_fields_set and arm.timing != "after_wait":
         yield f"{key}.wait_seconds", 'nobody would wait. Add timing = "after_wait".'
     if arm.think_aloud and not config.think_aloud:
         yield f"{key}.think_aloud", "recording needs consent. Add a [think_aloud.consent] table."
-    met = len(arm.designs) if arm.designs_vary == "within" else 1
-    if met > 1 and config.task.blocks % met:
-        yield (
-            f"{key}.designs",
-            f"{met} designs cannot share {config.task.blocks} block(s) equally. Make task.blocks "
-            f'a multiple of {met}, or set designs_vary = "between".',
-        )
-    if 0 < len(config.ai.names) < met:
-        yield "ai.names", f"people in {key} meet {met} AIs. Give {met} names."
-    if arm.compare and met < 2:
-        yield f"{key}.compare", "people here do not meet two designs to compare. Remove it."
 
 
 def _think_aloud(config: AdviceConfig) -> Iterator[Found]:
@@ -92,19 +99,29 @@ def _think_aloud(config: AdviceConfig) -> Iterator[Found]:
     yield from text_problems("think_aloud.wording", settings.wording)
 
 
-def _asking(config: AdviceConfig, key: str, arm: Arm) -> Iterator[Found]:
-    known = [*config.questions, *config.questionnaires]
-    yield from unknown_names(key, arm.ask, known, "under [questions] or [questionnaires]")
-    for name, cadence in arm.ask.items():
-        if name in config.questionnaires and cadence not in ("start", "block", "end"):
-            yield f"{key}.{name}", 'ask a questionnaire at the "start", "block" or "end".'
-        elif cadence == "first_answer" and arm.timing != "decide_first":
-            yield f"{key}.{name}", 'there is no first answer. Add timing = "decide_first".'
-        elif isinstance(cadence, int) and cadence > config.task.trials:
-            yield f"{key}.{name}", f"it would never be asked. Use {config.task.trials} or less."
+def _asking(plan: ArmPlan) -> Iterator[Found]:
+    config, conditions = plan.config, list(plan.every_condition())
+    holders: dict[str, tuple[Mapping[str, Cadence], list[str]]] = {
+        f"arms.{plan.name}.ask": (plan.arm.ask, plan.trial_stages)
+    }
+    for name, stage in plan.stages.items():
+        if isinstance(stage.ask, dict):
+            holders[f"stages.{name}.ask"] = (stage.ask, [name])
+    for key, (asked, stages) in holders.items():
+        timings = {condition.timing for stage, _, condition in conditions if stage in stages}
+        for name, cadence in asked.items():
+            is_of_trial = cadence not in ("start", "block", "between_blocks", "end")
+            if name in config.questionnaires and is_of_trial:
+                yield f"{key}.{name}", 'ask a questionnaire at the "start", "block" or "end".'
+            elif cadence == "first_answer" and "decide_first" not in timings:
+                yield f"{key}.{name}", 'there is no first answer. Add timing = "decide_first".'
+            elif isinstance(cadence, int) and cadence > _trials(plan):
+                yield f"{key}.{name}", f"it would never be asked. Use {_trials(plan)} or less."
+            elif is_of_trial and name in config.questions and config.questions[name].only_if:
+                yield f"{key}.{name}", "a question with only_if cannot be asked on trials."
 
 
-def _questions(config: AdviceConfig) -> Iterator[Found]:
+def _questions(config: AdviceConfig, plans: Mapping[str, ArmPlan]) -> Iterator[Found]:
     taken = dict.fromkeys(RESERVED, "a measure of the trials")
     for table in ("questions", "questionnaires", "checks"):
         for name, ask in getattr(config, table).items():
@@ -112,8 +129,24 @@ def _questions(config: AdviceConfig) -> Iterator[Found]:
                 yield f"{table}.{name}", f"that is also the name of {taken[name]}. Rename it."
             taken[name] = f"{table}.{name}"
             yield from unknown_scale(f"{table}.{name}", ask.scale, config.scales)
+    for name, question in config.questions.items():
+        yield from needs_problems(config, f"questions.{name}.only_if", question.only_if)
+        yield from needs_problems(config, f"questions.{name}.expect", {name: question.expect or []})
+        if name == "answer" and any(
+            w == "with_answer"
+            for p in plans.values()
+            for s in p.trial_stages
+            for n, w in p.asked(s).items()
+            if n == name
+        ):
+            yield (
+                "questions.answer",
+                "that is the name of the decision on the same screen. Rename it.",
+            )
+    scored = ([p.blocks(s) for s in p.trial_stages if p.is_scored(s)] for p in plans.values())
+    blocks = max(map(sum, scored), default=inf)
     for name, check in config.checks.items():
-        key, blocks = f"checks.{name}", config.task.blocks
+        key = f"checks.{name}"
         if check.after_block > blocks:
             yield f"{key}.after_block", f"it would never be asked. Use {blocks} or less."
         scale = config.scales.get(check.scale or "")
@@ -126,6 +159,9 @@ def _questions(config: AdviceConfig) -> Iterator[Found]:
 def _texts(config: AdviceConfig) -> Iterator[Found]:
     yield from unknown_placeholders("task.question", config.task.question, IN_PROMPTS)
     yield from unknown_placeholders("task.proxy_question", config.task.proxy_question, IN_PROMPTS)
+    yield from unknown_placeholders(
+        "task.counterfactual_question", config.task.counterfactual_question, IN_PROMPTS
+    )
     for table, field, allowed in (
         ("questions", "prompt", IN_PROMPTS),
         ("checks", "prompt", IN_PROMPTS),

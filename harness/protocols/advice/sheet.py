@@ -1,6 +1,7 @@
 """Reads the item sheet as people type it, and settles the AI's answers to each item."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,14 +10,14 @@ from realtask.analysis.errors import InputError
 from realtask.analysis.reader import name_key, numbers, read_table
 from realtask.analysis.reader.values import FLAGS, is_number
 from realtask.harness.engine.streams import stream
-from realtask.harness.protocols.advice.answers import Choices, Number, Numbers, plain
 from realtask.harness.protocols.advice.config import AdviceConfig
+from realtask.harness.steps.answers import Choices, Number, Numbers, plain
 from realtask.harness.study.problems import RowProblems, flag
 from realtask.stimuli.bank import Item, item_from_row
 from realtask.stimuli.names import suggestion
 
 MAX_ITEMS = 50_000
-ANSWER_COLUMNS = ("truth", "ai", "right", "wrong")
+ANSWER_COLUMNS = ("truth", "ai", "right", "wrong", "changed.ai")
 
 
 def read_sheet(path: Path) -> pd.DataFrame:
@@ -31,10 +32,15 @@ def read_sheet(path: Path) -> pd.DataFrame:
             f"{path} has both a real model's column 'ai' and the simulated AI's 'right' or 'wrong' "
             "columns. Remove 'ai', or keep the model's evidence in columns named 'ai.NAME'."
         )
-    return table.rename(columns={n: n.lower() for n in table if "." not in n})
+    return table.rename(
+        columns={n: n.lower() for n in table if "." not in n or n.lower() == "changed.ai"}
+    )
 
 
-def read_items(table: pd.DataFrame, config: AdviceConfig, problems: RowProblems) -> list[Item]:
+def read_items(
+    table: pd.DataFrame, config: AdviceConfig, errs: bool, problems: RowProblems
+) -> list[Item]:
+    """`errs` says whether the study needs each item's wrong version."""
     given = {
         column: _read_numbers(table[column], config.task.number, problems)
         if config.task.number
@@ -51,16 +57,17 @@ def read_items(table: pd.DataFrame, config: AdviceConfig, problems: RowProblems)
         answers = {column: read[row] for column, read in given.items() if row in read}
         try:
             practice = flag(cells, "practice")
-            decisions = _decisions(cells, answers, config)
+            decisions = _decisions(cells, answers, config, errs)
         except InputError as error:
             problems.add(row, str(error))
             practice, decisions = False, {}
-        items.append(item_from_row(row, cells, answers.get("truth", ""), practice, decisions))
+        item = item_from_row(row, cells, answers.get("truth", ""), practice, decisions)
+        items.append(replace(item, changed_decision=answers.get("changed.ai", "")))
     return items
 
 
 def _decisions(
-    cells: Mapping[str, str], given: Mapping[str, str], config: AdviceConfig
+    cells: Mapping[str, str], given: Mapping[str, str], config: AdviceConfig, errs: bool
 ) -> dict[str, str]:
     """The AI's answer in each version of the item that exists."""
     for column in ("truth", "ai"):
@@ -73,7 +80,7 @@ def _decisions(
         decision = answers.as_shown(given["ai"])
         return {"right" if answers.is_right(decision, truth) else "wrong": decision}
     decisions = {}
-    for version in ("right", "wrong") if any(config.errors_per_block()) else ("right",):
+    for version in ("right", "wrong") if errs else ("right",):
         is_right = version == "right"
         if version in given:
             decision = answers.as_shown(given[version])

@@ -2,30 +2,46 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from realtask.analysis.design.outline import Outline
 from realtask.conditions.content import AnyBlock
 from realtask.harness.engine.allocation import Arm, Cell
-from realtask.harness.engine.log import Participant
-from realtask.harness.engine.timeline import Plan, Screen
+from realtask.harness.engine.streams import stream
+from realtask.harness.engine.timeline import Screen, Timeline
+from realtask.harness.protocols.advice.assignment import (
+    Assignment,
+    assignments,
+    shuffled,
+    stage_order,
+)
+from realtask.harness.protocols.advice.bank import Bank
 from realtask.harness.protocols.advice.bank_checks import cautions
+from realtask.harness.protocols.advice.conditions import ArmPlan, plans_of
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.materials import Material
 from realtask.harness.protocols.advice.measures import asked_in, question_cautions
 from realtask.harness.protocols.advice.outline import advice_outline
-from realtask.harness.protocols.advice.plan import screens
-from realtask.harness.protocols.advice.schedule import Bank, schedule
-from realtask.harness.protocols.advice.trial_screens import recalling_first_answers
+from realtask.harness.protocols.advice.schedule import Trial, schedule
+from realtask.harness.protocols.advice.timeline import AdviceTimeline
 from realtask.harness.study.asked import Asked
 from realtask.harness.study.asking import Forms
-from realtask.harness.study.base import Act, Log, Phase, Sources, Study
+from realtask.harness.study.base import Log, Phase, Sources, Study
 from realtask.harness.think_aloud.screens import thinking_aloud
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from realtask.harness.store.store import Store
+_PLACE = ["design", "block", "position"]
+COLUMNS = {
+    "trials": [
+        *("task", *_PLACE, "item", "truth", "ai", "first_answer", "answer", "correct"),
+        *("rt_ms", "away_ms", "resumed"),
+    ],
+    "ratings": [*_PLACE, "measure", "value"],
+    "choices": ["measure", "choice", "side"],
+    "responses": [*_PLACE, "question", "response"],
+}
 
 
 class AdviceStudy(Study):
@@ -57,43 +73,55 @@ class AdviceStudy(Study):
     def asked(self) -> list[Asked]:
         return list(asked_in(self.config, self.forms))
 
+    @cached_property
+    def plans(self) -> dict[str, ArmPlan]:
+        return plans_of(self.config)
+
+    @cached_property
+    def assignments(self) -> dict[str, dict[str, Assignment]]:
+        """By arm, then variant."""
+        return {name: assignments(plan) for name, plan in self.plans.items()}
+
     def arms(self) -> Mapping[str, Arm]:
-        return {name: Arm(arm.weight, list(arm.orders())) for name, arm in self.config.arms.items()}
+        return {
+            name: Arm(arm.weight, list(self.assignments[name]))
+            for name, arm in self.config.arms.items()
+        }
 
-    def plan(self, cell: Cell, seed: str, phase: Phase) -> Plan:
-        arm = self.config.arms[cell.arm]
-        trials = schedule(self.config, self.bank, arm.orders()[cell.variant], seed)
-        task = screens(self.config, arm, trials, seed, self.forms)
-        if arm.think_aloud and self.config.think_aloud:
-            task = thinking_aloud(self.config.think_aloud, task)
-        return [*task, self.debrief()]
+    def schedule(self, cell: Cell, seed: str) -> tuple[list[str], list[Trial]]:
+        """One person's stages and trials, in order."""
+        plan = self.plans[cell.arm]
+        given = shuffled(plan, self.assignments[cell.arm][cell.variant], stream(seed, "orders"))
+        return stage_order(plan, given), schedule(plan, self.bank, given, seed)
 
-    def shown(
-        self, screens: dict[int, Screen], person: Participant, store: "Store"
-    ) -> dict[int, Screen]:
-        if self.config.arms[person.arm].timing != "decide_first":
-            return screens
-        return recalling_first_answers(self.config, screens, store.answers_of(person.id))
+    def screens(self, cell: Cell, seed: str, phase: Phase) -> Iterator[Screen]:
+        plan, aloud = self.plans[cell.arm], self.config.think_aloud
+        task = AdviceTimeline(plan, self.forms, *self.schedule(cell, seed), seed).screens()
+        return thinking_aloud(aloud, task) if plan.arm.think_aloud and aloud else task
 
     def tables(self, log: Log) -> dict[str, "pd.DataFrame"]:
-        from realtask.harness.protocols.advice.tables import advice_tables
+        from realtask.harness.steps.tables import tables_from
         from realtask.harness.think_aloud.tables import think_aloud_tables
 
         if not self.config.think_aloud:
-            return advice_tables(log.answers)
+            return tables_from(log.answers, log.events, COLUMNS)
         answers = list(log.answers)
-        return advice_tables(answers) | think_aloud_tables(log, answers)
+        return tables_from(answers, log.events, COLUMNS) | think_aloud_tables(log, answers)
 
-    def play(self, cell: Cell, plan: Plan, people: str, seed: int, person: int) -> list[Act]:
-        from realtask.harness.protocols.advice.people import play_plan
+    def simulated(self, cell: Cell, timeline: Timeline, people: str, seed: int, number: int) -> Any:
+        from realtask.harness.protocols.advice.people import Advisee
 
-        outline, answers = self.outline(), self.config.answers
-        return play_plan(outline, answers, cell.arm, plan, people, seed, person, self.bank.ids)
+        return Advisee(self.outline(), cell.arm, timeline, people, seed, number, self._pools)
+
+    @cached_property
+    def _pools(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        scored = [item for item in self.items if not item.practice]
+        return tuple(i.id for i in scored if i.wrong), tuple(i.id for i in scored if i.right)
 
     def blocks(self) -> Iterator[AnyBlock]:
         """Every item and explanation."""
         return (block for item in self.items for block in item.blocks())
 
     def cautions(self) -> Iterator[str]:
-        yield from cautions(self.config, self.bank)
+        yield from cautions(self.config, self.plans, self.bank)
         yield from question_cautions(self.config)

@@ -1,145 +1,193 @@
 """The screens of one trial: any first answer, the decision, ratings of it, then any feedback."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from realtask.conditions.content import Block, Text
-from realtask.harness.engine.log import Answer
+from realtask.conditions.content import Block, Highlights, Prose, Text
 from realtask.harness.engine.questions import Question
 from realtask.harness.engine.timeline import Panel, Screen
-from realtask.harness.protocols.advice.config import AdviceConfig, Arm, Cadence
+from realtask.harness.protocols.advice.conditions import DESIGN
+from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.schedule import Trial
+from realtask.harness.protocols.advice.stages import Cadence
+from realtask.harness.steps import trial as records
+from realtask.harness.steps.feedback import Feedback
+from realtask.harness.steps.form import Form
 from realtask.harness.study.wording import fill
+
+_LINK = re.compile(r"\]\(|<https?:")
 
 
 def words_for(config: AdviceConfig, trial: Trial) -> dict[str, str]:
     """What a prompt's placeholders stand for."""
-    evidence = config.designs[trial.design].noun if trial.design else ""
-    return {"ai": trial.ai_name, "evidence": evidence}
+    nouns = dict.fromkeys(config.designs[name].noun for name in trial.condition.designs)
+    return {"ai": trial.ai_name, "evidence": next(iter(nouns), "")}
 
 
 def place_of(trial: Trial) -> dict[str, Any]:
-    return {"design": trial.design, "block": trial.block, "position": trial.position}
+    factors = {name: level for name, level in (trial.levels or {}).items() if name != DESIGN}
+    place = {"design": trial.design, "block": trial.block, "position": trial.position}
+    return place | {"stage": trial.stage, "factors": factors}
 
 
-def question_facts(config: AdviceConfig, asked: Iterable[Question]) -> dict[str, Any]:
-    """Notes which answers are ratings, so that the log reads the same if the study changes."""
-    ratings = [q.name for q in asked if q.expect is None and config.questions[q.name].scale]
-    return {"kind": "questions", "ratings": ratings}
+def ratings_among(config: AdviceConfig, asked: Sequence[Question]) -> list[str]:
+    return [q.name for q in asked if q.expect is None and config.questions[q.name].scale]
 
 
-def explanation(config: AdviceConfig, arm: Arm, trial: Trial) -> tuple[Block, ...]:
-    if trial.design is None:
-        return ()
-    design, version = config.designs[trial.design], trial.version
-    words = words_for(config, trial)
-    if arm.task == "proxy":
+def explanation(config: AdviceConfig, trial: Trial, on_item: bool = False) -> tuple[Block, ...]:
+    """The blocks for the AI's panel or, with `on_item`, those that stand in for the item's text."""
+    blocks: list[Block] = []
+    version, form = trial.version, trial.condition.wording
+    for name in (part for shown in trial.condition.designs for part in config.parts_of(shown)):
+        design, words = config.designs[name], words_for(config, trial)
         intro = design.proxy_intro
-    else:
-        intro = design.intro if isinstance(design.intro, str) else design.intro[version.decision]
-        words["decision"] = config.answers.label(version.decision)
-    blocks = version.explanations[arm.task][trial.design]
-    return (Text(fill(intro, words)), *blocks) if intro else blocks
+        if form == "actual":
+            intro = (
+                design.intro if isinstance(design.intro, str) else design.intro[version.decision]
+            )
+            words["decision"] = config.answers.label(version.decision)
+        if intro and not on_item:
+            blocks.append(Text(fill(intro, words)))
+        own = version.explanations[form].get(name, ())
+        blocks += [b for b in own if on_item == (design.on_item and isinstance(b, Highlights))]
+    return tuple(blocks)
 
 
-def trial_screens(config: AdviceConfig, arm: Arm, trial: Trial) -> Iterator[Screen]:
-    task, wording = config.task, config.wording
+def trial_screens(
+    config: AdviceConfig, trial: Trial, asked: Mapping[str, Cadence], trials: int
+) -> Iterator[Screen]:
+    """`trials` is how many count in the whole study."""
+    task, wording, condition = config.task, config.wording, trial.condition
     name, title = "practice", wording.practice
     if trial.position:
         name = f"trial {trial.position}"
-        title = fill(wording.trial, {"position": trial.position, "trials": task.trials})
-    prompt = task.proxy_question if arm.task == "proxy" else task.question
-    prompt = fill(prompt, words_for(config, trial))
-    item, facts = _item_panel(arm, trial), _facts(config, arm, trial)
-    decides_first = arm.timing == "decide_first"
+        title = fill(wording.trial, {"position": trial.position, "trials": trials})
+    item, advice = _item_panel(config, trial), _ai_panels(config, trial)
+    if condition.task == "study":
+        example = records.Example(item=trial.item.id, **place_of(trial))
+        yield Screen("example", wording.example, (item, *advice), record=example)
+        return
+    prompts = {"actual": task.question, "proxy": task.proxy_question}
+    prompt = fill(
+        prompts.get(condition.task, task.counterfactual_question), words_for(config, trial)
+    )
+    fields, notes = _fields(config, trial, advice), _notes(config, trial)
+    decides_first = condition.timing == "decide_first"
     if decides_first:
-        alone = (item, Panel((Text(wording.first_answer),), "ai"))
-        asked = (config.answers.question(prompt),)
-        yield Screen(f"{name}: first answer", title, alone, asked, facts=facts | {"kind": "first"})
-        yield from _ratings(config, arm, trial, name, after_first=True)
+        yield Screen(
+            f"{name}: first answer",
+            title,
+            (item, Panel((Text(wording.first_answer),), "ai"), *notes),
+            (config.answers.question(prompt),),
+            limit_ms=condition.limit_ms,
+            record=records.FirstAnswer(**fields),
+        )
+        yield from _ratings(config, trial, name, _due(config, trial, asked, "first_answer"))
         prompt = fill(wording.final_answer, {"question": prompt})
-    panels = (item,) if arm.assistance == "none" else (item, _ai_panel(config, arm, trial))
-    asked = (config.answers.question(prompt),)
-    yield Screen(name, title, panels, asked, held=decides_first, facts=facts)
-    yield from _ratings(config, arm, trial, name, after_first=False)
-    if arm.feedback:
-        yield Screen(f"{name}: feedback", title, (item, _feedback(config, arm, trial)), held=True)
+    beside = _due(config, trial, asked, "with_answer")
+    yield Screen(
+        name,
+        title,
+        (item, *advice, *notes),
+        (config.answers.question(prompt), *beside),
+        held=decides_first,
+        limit_ms=condition.limit_ms,
+        record=records.Trial(
+            ratings=ratings_among(config, beside) * bool(trial.position), **fields
+        ),
+    )
+    yield from _ratings(config, trial, name, _due(config, trial, asked, "trial"))
+    if condition.feedback:
+        tells = [what for what in condition.feedback if what != "answer"]
+        panels, record = (item, _feedback(config, trial)), Feedback(tells=tells, **place_of(trial))
+        yield Screen(f"{name}: feedback", title, panels, held=True, record=record)
 
 
-def recalling_first_answers(
-    config: AdviceConfig, screens: dict[int, Screen], log: Iterable[Answer]
-) -> dict[int, Screen]:
-    """Fills in {first}, which a plan cannot know, on screens that ask for a final answer."""
-    firsts = [answer for answer in log if answer.facts.get("kind") == "first"]
-
-    def recalled(step: int, screen: Screen) -> Screen:
-        if screen.facts.get("kind") != "trial":
-            return screen
-        given = [answer for answer in firsts if answer.step < step][-1].given["answer"]
-        first = config.answers.label(f"{given:.15g}" if isinstance(given, float) else str(given))
-        asked = tuple(replace(q, prompt=fill(q.prompt, {"first": first})) for q in screen.questions)
-        return replace(screen, questions=asked)
-
-    return {step: recalled(step, screen) for step, screen in screens.items()}
+def _item_panel(config: AdviceConfig, trial: Trial) -> Panel:
+    item, task = trial.item, trial.condition.task
+    blocks = list(item.shown)
+    if marked := explanation(config, trial, on_item=True):
+        at = next((n for n, block in enumerate(blocks) if isinstance(block, Text)), len(blocks))
+        blocks[at : at + 1] = marked
+    fact = item.proxy_fact if task == "proxy" else ""
+    if task == "study":
+        fact = fill(config.wording.feedback, {"answer": config.answers.label(item.truth)})
+    return Panel((*blocks, Text(fact, strong=True)) if fact else tuple(blocks), "item")
 
 
-def _item_panel(arm: Arm, trial: Trial) -> Panel:
-    fact = trial.item.proxy_fact if arm.task == "proxy" else ""
-    return Panel((*trial.item.shown, Text(fact, strong=True)) if fact else trial.item.shown, "item")
-
-
-def _ai_panel(config: AdviceConfig, arm: Arm, trial: Trial) -> Panel:
-    heading = trial.ai_name
-    if arm.task == "actual":
+def _ai_panels(config: AdviceConfig, trial: Trial) -> tuple[Panel, ...]:
+    condition, heading = trial.condition, trial.ai_name
+    if condition.shows_decision:
         decision = config.answers.label(trial.version.decision)
         heading = fill(config.wording.advice, {"ai": trial.ai_name, "decision": decision})
-    blocks = explanation(config, arm, trial)
-    return Panel(blocks, "ai", heading, arm.timing == "on_demand", _wait_ms(arm))
+    elif not condition.designs:
+        return ()
+    on_demand = condition.timing == "on_demand"
+    panel = Panel(explanation(config, trial), "ai", heading, on_demand, condition.wait_ms)
+    if condition.task == "counterfactual" and trial.item.changed:
+        return panel, Panel(trial.item.changed.shown, "item", config.wording.changed)
+    return (panel,)
 
 
-def _wait_ms(arm: Arm) -> int:
-    return round(arm.wait_seconds * 1000) if arm.timing == "after_wait" else 0
+def _notes(config: AdviceConfig, trial: Trial) -> tuple[Panel, ...]:
+    """A bonus that varies can only work if people know it."""
+    if trial.condition.bonus is None or not (trial.position and config.bonus):
+        return ()
+    amount = config.bonus.in_words(trial.condition.bonus, config.wording.decimal_mark)
+    return (Panel((Text(fill(config.wording.bonus, {"amount": amount})),), "note"),)
 
 
-def _feedback(config: AdviceConfig, arm: Arm, trial: Trial) -> Panel:
+def _target(trial: Trial) -> str:
+    """The AI's decision that a proxy task asks for."""
+    changed = trial.item.changed if trial.condition.task == "counterfactual" else None
+    return changed.decision if changed else trial.version.decision
+
+
+def _feedback(config: AdviceConfig, trial: Trial) -> Panel:
     template, answer = config.wording.feedback, trial.item.truth
-    if arm.task == "proxy":
-        template, answer = config.wording.proxy_feedback, trial.version.decision
+    if trial.condition.task != "actual":
+        template, answer = config.wording.proxy_feedback, _target(trial)
     words = {"ai": trial.ai_name, "answer": config.answers.label(answer)}
-    return Panel((), "ai", fill(template, words))
+    return Panel((), "ai", fill(template, words) * ("answer" in trial.condition.feedback))
 
 
-def _facts(config: AdviceConfig, arm: Arm, trial: Trial) -> dict[str, Any]:
-    facts = {
-        "kind": "trial",
-        **place_of(trial),
-        "task": arm.task,
+def _fields(config: AdviceConfig, trial: Trial, advice: Sequence[Panel]) -> dict[str, Any]:
+    condition = trial.condition
+    is_unaided = condition.task == "actual" and condition.assistance == "none"
+    blocks = (block for panel in advice for block in panel.blocks)
+    return place_of(trial) | {
+        "task": condition.scored_as,
         "item": trial.item.id,
-        "truth": trial.item.truth,
-        "ai": None if arm.assistance == "none" else trial.version.decision,
+        "truth": None if condition.task == "counterfactual" else trial.item.truth,
+        "ai": None if is_unaided else _target(trial),
         "ai_right": not trial.is_error,
+        "assistance": condition.assistance if config.varies_assistance else "",
+        "timing": condition.timing,
+        "tolerance": config.task.number and config.task.number.tolerance,
+        "bonus": condition.bonus,
+        "has_links": any(isinstance(b, Prose) and _LINK.search(b.markdown) for b in blocks),
+        "is_timed": bool(condition.limit_ms),
     }
-    if arm.timing != "at_once":
-        facts["timing"] = arm.timing
-    if config.task.number:
-        facts["tolerance"] = config.task.number.tolerance
-    return facts
 
 
-def _is_due(cadence: Cadence, position: int | None, after_first: bool) -> bool:
-    if isinstance(cadence, int):
-        return not after_first and position is not None and position % cadence == 0
-    return cadence == ("first_answer" if after_first else "trial")
+def _due(
+    config: AdviceConfig, trial: Trial, asked: Mapping[str, Cadence], when: str
+) -> list[Question]:
+    def is_due(cadence: Cadence) -> bool:
+        if isinstance(cadence, int):
+            return when == "trial" and trial.position is not None and trial.position % cadence == 0
+        return cadence == when
+
+    words = words_for(config, trial)
+    return [config.question(name, words) for name, cadence in asked.items() if is_due(cadence)]
 
 
 def _ratings(
-    config: AdviceConfig, arm: Arm, trial: Trial, name: str, after_first: bool
+    config: AdviceConfig, trial: Trial, name: str, due: Sequence[Question]
 ) -> Iterator[Screen]:
-    words = words_for(config, trial)
-    for measure, cadence in arm.ask.items():
-        if _is_due(cadence, trial.position, after_first):
-            rating = config.questions[measure].question(measure, config.scales, words)
-            # A practice rating is logged, but not as one that the analysis should count.
-            facts = question_facts(config, [rating] if trial.position else []) | place_of(trial)
-            yield Screen(f"{name}: {measure}", questions=(rating,), continues=True, facts=facts)
+    for rating in due:
+        # A practice rating is logged, but not as one that the analysis should count.
+        ratings = ratings_among(config, [rating] if trial.position else [])
+        record = Form(ratings=ratings, of_trial=True, **place_of(trial))
+        yield Screen(f"{name}: {rating.name}", questions=(rating,), continues=True, record=record)

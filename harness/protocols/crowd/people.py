@@ -1,23 +1,23 @@
 """Simulated people for each phase. They show the machinery, and nothing about real people."""
 
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from math import exp, sqrt
 from random import Random
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from realtask.harness.engine.records import Act
 from realtask.harness.engine.streams import stream
-from realtask.harness.engine.timeline import Plan, Screen
+from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.crowd.config import CrowdConfig
 from realtask.harness.protocols.crowd.invented import HABITS, invent
 from realtask.harness.protocols.crowd.screens import SIDES
 from realtask.harness.protocols.crowd.tasks import BOOLEAN, question_name
-from realtask.harness.protocols.simulated import nearest_point
-from realtask.harness.study.base import Act
+from realtask.harness.steps.simulated import SimulatedPerson, nearest_point
 
 # The shares of numeric questions in Bagrow's (2020) table 3: no example, then each example.
 NUMERIC_SHARES = (0.25, 0.35, 0.60)
-USUAL_SECONDS = {"propose": 300, "vote": 12, "describe": 25, "judge": 25, "answer": 20}
 Values = dict[str, str]
 
 
@@ -90,30 +90,34 @@ def _answer(screen: Screen, task: Traits, rng: Random) -> Values:
     return values
 
 
-_ABOUT_ONE_TASK = {"describe": _describe, "judge": _judge, "answer": _answer}
+class CrowdMember(SimulatedPerson):
+    def __init__(self, config: CrowdConfig, arm: str, people: str, seed: int, number: int) -> None:
+        super().__init__(stream(seed, arm, number))
+        self.config, self.arm, self.number, self.is_null = config, arm, number, people == "null"
+        self._traits = partial(traits, people, seed)
 
+    def takes(self, seconds: float, values: Values) -> Act:
+        return Act(values, 1000 * seconds * self.rng.lognormvariate(0, 0.4))
 
-def play_plan(
-    config: CrowdConfig, arm: str, plan: Plan, people: str, seed: int, person: int
-) -> list[Act]:
-    rng = stream(seed, arm, person)
+    def propose(self) -> Act:
+        arms = self.config.propose.arms
+        share = NUMERIC_SHARES[0 if self.is_null else arms.index(self.arm) % len(NUMERIC_SHARES)]
+        # Tasks are numbered in order of arrival, so this is the task that others will meet.
+        own = self._traits(self.number + 1)
+        return self.takes(300, _propose(self.config, own, share, self.rng))
 
-    def task(label: Any) -> Traits:
-        return traits(people, seed, int(label[1:]))
+    def vote(self, sides: Sequence[str]) -> Act:
+        first, second = (self._task(label).importance for label in sides)
+        return self.takes(12, {"vote": SIDES[self.rng.random() < 1 / (1 + exp(first - second))]})
 
-    def values(screen: Screen) -> Values:
-        if screen.name == "propose":
-            place = 0 if people == "null" else config.propose.arms.index(arm) % len(NUMERIC_SHARES)
-            # Tasks are numbered in order of arrival, so this is the task that others will meet.
-            return _propose(config, traits(people, seed, person + 1), NUMERIC_SHARES[place], rng)
-        if screen.name == "vote":
-            first, second = (task(label).importance for label in screen.facts["sides"])
-            return {"vote": SIDES[rng.random() < 1 / (1 + exp(first - second))]}
-        if screen.name in _ABOUT_ONE_TASK:
-            return _ABOUT_ONE_TASK[screen.name](screen, task(screen.facts["task"]), rng)
-        return {question.name: question.expect or "" for question in screen.questions}
+    def describe(self, screen: Screen, label: str) -> Act:
+        return self.takes(25, _describe(screen, self._task(label), self.rng))
 
-    return [
-        Act(values(screen), 1000 * USUAL_SECONDS.get(screen.name, 15) * rng.lognormvariate(0, 0.4))
-        for screen in plan
-    ]
+    def judge(self, screen: Screen, label: str) -> Act:
+        return self.takes(25, _judge(screen, self._task(label), self.rng))
+
+    def fill_in(self, screen: Screen, label: str) -> Act:
+        return self.takes(20, _answer(screen, self._task(label), self.rng))
+
+    def _task(self, label: str) -> Traits:
+        return self._traits(int(label[1:]))

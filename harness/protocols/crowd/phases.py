@@ -19,6 +19,7 @@ from realtask.harness.protocols.crowd.config import (
     CrowdConfig,
 )
 from realtask.harness.protocols.crowd.graph import components, draw_graph
+from realtask.harness.protocols.crowd.records import Proposal
 from realtask.harness.protocols.crowd.state import FACT, WITHHELD, open_phase, work_of
 from realtask.harness.protocols.crowd.tasks import (
     TASK_EVENT,
@@ -34,7 +35,6 @@ from realtask.harness.store.store import Erased
 from realtask.harness.study.base import Log
 
 FEWEST_TASKS = 3  # With two, neither proposer could vote.
-_PROPOSAL_STEP = 1
 _LISTED = "proposal_listed"
 
 
@@ -104,7 +104,8 @@ def proposals(run: Run, mode: Mode) -> list[Task]:
             is_shown = person.id in frozen and person.excluded != CONSENT_REVOKED
             found += [frozen[person.id]] if is_shown else []
         elif person.finished_at and person.excluded in ("", WITHHELD):
-            for answer in run.store.answers_of(person.id)[_PROPOSAL_STEP : _PROPOSAL_STEP + 1]:
+            answers = run.store.answers_of(person.id)
+            for answer in (each for each in answers if isinstance(each.record, Proposal)):
                 found.append(Task("", person.id, proposed(answer.given), bool(person.excluded)))
     return found
 

@@ -1,13 +1,23 @@
 """The screens of each phase. A plan names other people's tasks; `quoting` puts their words in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from random import Random
 from typing import Any
 
 from realtask.conditions.content import Block, Bullets, Prose, Text
 from realtask.harness.engine.questions import Option, Question
+from realtask.harness.engine.records import Record
 from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.protocols.crowd.config import CrowdConfig
+from realtask.harness.protocols.crowd.records import (
+    AboutTask,
+    Description,
+    Judgment,
+    Proposal,
+    TaskAnswer,
+    Vote,
+)
 from realtask.harness.protocols.crowd.tasks import BOOLEAN, NUMERIC, Asked, Task, question_name
 from realtask.harness.protocols.crowd.wording import Prompts
 from realtask.harness.protocols.crowd.workload import Share
@@ -20,7 +30,6 @@ LONGEST_QUESTION = 200
 LONGEST_UNIT = 20
 LARGEST_ANSWER = 1e12
 SIDES = ("first", "second")
-Facts = dict[str, Any]
 
 
 def _instructions(page: Page, *more: Panel) -> Screen:
@@ -58,7 +67,12 @@ def propose_screens(config: CrowdConfig, arm: str) -> list[Screen]:
     example = [Panel((Prose(settings.examples[arm]),))] if arm in settings.examples else []
     reminder = Panel((Text(fill(words.propose_help, {"inputs": settings.inputs})),))
     form = Screen(
-        "propose", words.propose_title, (reminder,), tuple(questions), words.send_proposal
+        "propose",
+        words.propose_title,
+        (reminder,),
+        tuple(questions),
+        words.send_proposal,
+        record=Proposal(),
     )
     return [_instructions(settings.instructions, *example), form]
 
@@ -66,26 +80,26 @@ def propose_screens(config: CrowdConfig, arm: str) -> list[Screen]:
 def rank_screens(config: CrowdConfig, share: Share, rng: Random) -> list[Screen]:
     pairs = [rng.sample(pair, 2) for pair in rng.sample(share.pairs, len(share.pairs))]
     votes = [
-        _vote(config, {"sides": sides, "n": n, "total": len(pairs)}, {})
+        _vote(config, Vote(sides=sides, n=n, total=len(pairs)), {})
         for n, sides in enumerate(pairs, 1)
     ]
     check = [_check(config.prompts, rng)] if config.rank.attention_check else []
     described = [
-        build(config, facts, {})
-        for facts in _each_task(share, rng)
-        for build in (_describe, _judge)
+        quoting(config, Screen("", record=kind(**task)), {})
+        for task in _each_task(share, rng)
+        for kind in (Description, Judgment)
     ]
     return [_instructions(config.rank.instructions), *votes, *check, *described]
 
 
 def collect_screens(config: CrowdConfig, share: Share, rng: Random) -> list[Screen]:
-    screens = [_answer(config, facts, {}) for facts in _each_task(share, rng)]
+    screens = [_answer(config, TaskAnswer(**task), {}) for task in _each_task(share, rng)]
     if config.collect.attention_check:
         screens.insert((len(screens) + 1) // 2, _check(config.prompts, rng))
     return [_instructions(config.collect.instructions), *screens]
 
 
-def _each_task(share: Share, rng: Random) -> list[Facts]:
+def _each_task(share: Share, rng: Random) -> list[dict[str, Any]]:
     labels = rng.sample(list(share.tasks), len(share.tasks))
     return [
         {"task": label, "types": share.tasks[label], "n": n, "total": len(labels)}
@@ -113,19 +127,21 @@ def _card(words: Prompts, questions: Sequence[Asked]) -> tuple[Block, ...]:
     return predict, Text(words.predicted_from), Bullets(tuple(inputs))
 
 
-def _vote(config: CrowdConfig, facts: Facts, tasks: Mapping[str, Task]) -> Screen:
+def _vote(config: CrowdConfig, record: Vote, tasks: Mapping[str, Task]) -> Screen:
     words = config.prompts
     panels = tuple(
         Panel(_card(words, _asked(words, tasks, label, "bb")), "ai", name)
-        for label, name in zip(facts["sides"], words.sides, strict=True)
+        for label, name in zip(record.sides, words.sides, strict=True)
     )
     question = Question("vote", words.vote, "choice", tuple(map(Option, SIDES, words.sides)))
-    return Screen("vote", fill(words.vote_title, facts), panels, (question,), facts=facts)
+    return Screen(
+        "vote", fill(words.vote_title, asdict(record)), panels, (question,), record=record
+    )
 
 
-def _describe(config: CrowdConfig, facts: Facts, tasks: Mapping[str, Task]) -> Screen:
+def _describe(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, Task]) -> Screen:
     words = config.prompts
-    asked = _asked(words, tasks, facts["task"], facts["types"])
+    asked = _asked(words, tasks, record.task, record.types)
     target, card = asked[0], _card(words, asked)
     topics = tuple(Option(topic.strip(), topic) for topic in config.rank.topics)
     questions = [
@@ -136,38 +152,47 @@ def _describe(config: CrowdConfig, facts: Facts, tasks: Mapping[str, Task]) -> S
     if target.type == BOOLEAN:
         prompt = fill(words.share_yes, {"question": target.text})
         questions.append(Question("share_yes", prompt, "scale", points(words.shares)))
-    title = fill(words.describe_title, facts)
-    return Screen("describe", title, (Panel(card),), tuple(questions), facts=facts)
+    title = fill(words.describe_title, asdict(record))
+    return Screen("describe", title, (Panel(card),), tuple(questions), record=record)
 
 
-def _judge(config: CrowdConfig, facts: Facts, tasks: Mapping[str, Task]) -> Screen:
+def _judge(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, Task]) -> Screen:
     words, questions = config.prompts, []
     kinds = (Option("1", words.fact), Option("0", words.opinion))
     can = (Option("1", words.yes), Option("0", words.no))
-    for position, asked in enumerate(_asked(words, tasks, facts["task"], facts["types"])):
+    for position, asked in enumerate(_asked(words, tasks, record.task, record.types)):
         prompt = fill(words.objective, {"question": asked.with_unit})
         questions += [
             Question(f"objective/{position}", prompt, "choice", kinds),
             Question(f"answerable/{position}", words.answerable, "choice", can),
         ]
-    return Screen("judge", fill(words.questions_title, facts), (), tuple(questions), facts=facts)
+    return Screen(
+        "judge", fill(words.questions_title, asdict(record)), (), tuple(questions), record=record
+    )
 
 
-def _answer(config: CrowdConfig, facts: Facts, tasks: Mapping[str, Task]) -> Screen:
+def _answer(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, Task]) -> Screen:
     words = config.prompts
     target, *inputs = (
         Question(question_name(position), asked.text, "choice", _yes_no(words))
         if asked.type == BOOLEAN
         else _number(question_name(position), asked.text, asked.unit)
-        for position, asked in enumerate(_asked(words, tasks, facts["task"], facts["types"]))
+        for position, asked in enumerate(_asked(words, tasks, record.task, record.types))
     )
-    return Screen("answer", fill(words.answer_title, facts), (), (*inputs, target), facts=facts)
+    return Screen(
+        "answer", fill(words.answer_title, asdict(record)), (), (*inputs, target), record=record
+    )
 
 
-_QUOTING = {"vote": _vote, "describe": _describe, "judge": _judge, "answer": _answer}
+_QUOTING: dict[type[Record], Callable[..., Screen]] = {
+    Vote: _vote,
+    Description: _describe,
+    Judgment: _judge,
+    TaskAnswer: _answer,
+}
 
 
 def quoting(config: CrowdConfig, screen: Screen, tasks: Mapping[str, Task]) -> Screen:
     """The screen with the words of its tasks. A task that has gone is said to be withdrawn."""
-    build = _QUOTING.get(screen.name)
-    return build(config, screen.facts, tasks) if build else screen
+    build = _QUOTING.get(type(screen.record))
+    return build(config, screen.record, tasks) if build else screen

@@ -8,16 +8,16 @@ from realtask.analysis.design.outline import Outline
 from realtask.harness.engine.allocation import Arm, Cell, next_cell
 from realtask.harness.engine.log import Mode, Participant
 from realtask.harness.engine.streams import stream
-from realtask.harness.engine.timeline import Plan, Screen
+from realtask.harness.engine.timeline import Screen, Timeline
 from realtask.harness.protocols.crowd import screens as build
 from realtask.harness.protocols.crowd.config import CLOSED, COLLECT, PROPOSE, RANK, CrowdConfig
 from realtask.harness.protocols.crowd.invented import preview_tasks
-from realtask.harness.protocols.crowd.people import play_plan
+from realtask.harness.protocols.crowd.people import CrowdMember
 from realtask.harness.protocols.crowd.rules import config_problems
 from realtask.harness.protocols.crowd.state import Work, open_phase, standing_tasks, work_of
 from realtask.harness.protocols.crowd.workload import share_of, share_to_answer, share_to_rank
 from realtask.harness.protocols.outline import outline_of
-from realtask.harness.study.base import Act, Arrival, Log, Phase, Sources, Study
+from realtask.harness.study.base import Arrival, Log, Phase, Sources, Study
 from realtask.harness.study.problems import refuse_any
 
 if TYPE_CHECKING:
@@ -82,12 +82,12 @@ class CrowdStudy(Study):
             share = share_to_answer(self.config.collect, work.tasks, *who)
         return Cell(name, share.variant) if share else None
 
-    def plan(self, cell: Cell, seed: str, phase: Phase) -> Plan:
+    def screens(self, cell: Cell, seed: str, phase: Phase) -> list[Screen]:
         if cell.arm not in (RANK, COLLECT):
-            return [*build.propose_screens(self.config, cell.arm), self.debrief()]
+            return build.propose_screens(self.config, cell.arm)
         screens = build.rank_screens if cell.arm == RANK else build.collect_screens
         rng = stream(seed, cell.arm)
-        return [*screens(self.config, share_of(cell.variant), rng), self.debrief()]
+        return screens(self.config, share_of(cell.variant), rng)
 
     def shown(
         self, screens: dict[int, Screen], person: Participant, store: "Store"
@@ -122,5 +122,7 @@ class CrowdStudy(Study):
     def populations(self) -> list[str]:
         return ["paper"]
 
-    def play(self, cell: Cell, plan: Plan, people: str, seed: int, person: int) -> list[Act]:
-        return play_plan(self.config, cell.arm, plan, people, seed, person)
+    def simulated(
+        self, cell: Cell, timeline: Timeline, people: str, seed: int, number: int
+    ) -> CrowdMember:
+        return CrowdMember(self.config, cell.arm, people, seed, number)

@@ -8,6 +8,7 @@ import pandas as pd
 from realtask.analysis.crowd.settings import Settings
 from realtask.harness.engine.log import CONSENT_REVOKED, Answer
 from realtask.harness.protocols.crowd.config import CrowdConfig
+from realtask.harness.protocols.crowd.records import AboutTask, Proposal, TaskAnswer, Vote
 from realtask.harness.protocols.crowd.screens import SIDES
 from realtask.harness.protocols.crowd.state import FACT, WITHHELD
 from realtask.harness.protocols.crowd.tasks import from_events, proposed, question_name
@@ -36,23 +37,23 @@ def crowd_tables(config: CrowdConfig, log: Log) -> dict[str, pd.DataFrame]:
     shares = {person.id: share_of(person.variant) for person in log.participants}
     answers = []
     for answer in log.answers:
-        person, facts = answer.participant, answer.facts
-        if not shares[person].holds(facts):
+        person, record = answer.participant, answer.record
+        if not shares[person].holds(record):
             continue  # They were shown a placeholder.
-        if answer.screen == "propose":
+        if isinstance(record, Proposal):
             task = by_proposer.get(person)
             label, is_withheld = (task.label, task.withheld) if task else ("", person in withheld)
             rows["tasks"].append((person, label, is_withheld, selected.get(label, "")))
             rows["proposals"] += _proposal(answer, label)
-        elif answer.screen == "vote" and standing.issuperset(facts["sides"]):
+        elif isinstance(record, Vote) and standing.issuperset(record.sides):
             side = SIDES.index(str(answer.given["vote"]))
-            winner, loser = facts["sides"][side], facts["sides"][1 - side]
+            winner, loser = record.sides[side], record.sides[1 - side]
             rows["votes"].append((person, winner, loser, SIDES[side], answer.rt_ms))
-        elif answer.screen == "answer" and facts["task"] in standing:
-            known = {"participant": person, "task": facts["task"], "rt_ms": answer.rt_ms}
+        elif isinstance(record, TaskAnswer) and record.task in standing:
+            known = {"participant": person, "task": record.task, "rt_ms": answer.rt_ms}
             answers.append(known | answer.given)
-        elif facts.get("task") in standing:
-            rows["descriptions"] += _description(answer)
+        elif isinstance(record, AboutTask) and record.task in standing:
+            rows["descriptions"] += _description(answer, record.task)
     frames = {name: pd.DataFrame(rows[name], columns=columns) for name, columns in COLUMNS.items()}
     most = max((len(task.questions) for task in tasks.values()), default=1)
     columns = ["participant", "task", *map(question_name, range(most)), "rt_ms"]
@@ -68,10 +69,10 @@ def _proposal(answer: Answer, label: str) -> Iterator[Row]:
         yield answer.participant, label, position, asked.type, asked.text, asked.unit, own
 
 
-def _description(answer: Answer) -> Iterator[Row]:
+def _description(answer: Answer, task: str) -> Iterator[Row]:
     for name, value in answer.given.items():
         measure, _, position = name.partition("/")
-        yield answer.participant, answer.facts["task"], position, measure, value
+        yield answer.participant, task, position, measure, value
 
 
 def _settings(config: CrowdConfig) -> pd.DataFrame:

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.records import Record
 from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.crowd.config import Collect, Rank
 from realtask.harness.protocols.crowd.graph import Pair
+from realtask.harness.protocols.crowd.records import AboutTask, Vote
 from realtask.harness.protocols.crowd.tasks import Task
 
 
@@ -25,20 +27,20 @@ class Share(NamedTuple):
 
     def without_gone(self, screens: Iterable[Screen], standing: Container[str]) -> "Share":
         """Without the pairs and tasks that these screens can no longer show."""
-        facts = [screen.facts for screen in screens]
-        sides = (each["sides"] for each in facts if "sides" in each)
+        records = [screen.record for screen in screens]
+        sides = (each.sides for each in records if isinstance(each, Vote))
         pairs = [set(pair) for pair in sides if not all(label in standing for label in pair)]
-        tasks = {each["task"] for each in facts if "task" in each and each["task"] not in standing}
+        tasks = {r.task for r in records if isinstance(r, AboutTask) and r.task not in standing}
         return Share(
             tuple(pair for pair in self.pairs if set(pair) not in pairs),
             {label: types for label, types in self.tasks.items() if label not in tasks},
         )
 
-    def holds(self, facts: Mapping[str, Any]) -> bool:
+    def holds(self, record: Record) -> bool:
         """Whether the pair or task of a screen is still part of it."""
-        if "sides" in facts:
-            return set(facts["sides"]) in map(set, self.pairs)
-        return "task" not in facts or facts["task"] in self.tasks
+        if isinstance(record, Vote):
+            return set(record.sides) in map(set, self.pairs)
+        return not isinstance(record, AboutTask) or record.task in self.tasks
 
 
 def share_of(variant: str) -> Share:

@@ -4,7 +4,7 @@ They are a test of the software and the analysis, and no evidence about real peo
 """
 
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from realtask.conditions.proxy_target.proxy import Proxy, neighbours
 from realtask.conditions.proxy_target.relevance import RATINGS, Relevance
@@ -12,11 +12,9 @@ from realtask.conditions.proxy_target.scoring import Score
 from realtask.conditions.proxy_target.search import Search
 from realtask.harness.engine.questions import Question
 from realtask.harness.engine.streams import stream
-from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.proxy_target.config import EVERYONE
-from realtask.harness.protocols.proxy_target.plan import judgments
-from realtask.harness.protocols.simulated import any_answer, nearest_point
-from realtask.harness.study.base import Act
+from realtask.harness.protocols.proxy_target.records import Judgments, SearchTask
+from realtask.harness.steps.simulated import SimulatedPerson, nearest_point
 
 if TYPE_CHECKING:
     from realtask.harness.protocols.proxy_target.study import ProxyTargetStudy
@@ -24,37 +22,29 @@ if TYPE_CHECKING:
 INSPECTED_A_STEP = 3
 STEPS = (6, 14)  # The paper's people took about 10.
 RELEVANCE_WORTH = 0.12  # In points of the score, on average.
-READING_MS = 20_000
 
 
-class SimulatedPerson:
+class Searcher(SimulatedPerson):
     """`null` people ignore what a strategy lists, so that the strategies cannot differ."""
 
     def __init__(self, study: "ProxyTargetStudy", people: str, seed: int, number: int) -> None:
         self.study = study
         self.population = study.config.people.get(people)
-        self.rng = stream(seed, "proxy target", number)
+        super().__init__(stream(seed, "proxy target", number))
         self.leniency = self.rng.gauss(0, 0.6)
         self.relevance_worth = RELEVANCE_WORTH * self.rng.lognormvariate(0, 0.5)
         self.beliefs: dict[str, dict[str, float]] = {}
         self.judged: dict[str, dict[str, float]] = {}
 
-    def act(self, screen: Screen) -> Act:
-        facts = screen.facts
-        if screen.activity:
-            search = self._search(facts)
-            return Act({}, 1000 * search.seconds, events=search.new)
-        if facts.get("kind") == "judgments":
-            beliefs = self._beliefs(facts)
-            values = {name: str(beliefs[v]) for name, v in facts["variables"].items()}
-            self.judged.setdefault(facts["scenario"], {}).update(judgments(facts, values))
-        else:
-            values = {q.name: self._answer(q, facts["design"]) for q in screen.questions}
-        return Act(values, READING_MS + 4000 * len(values))
+    def judge(self, asked: Judgments) -> dict[str, str]:
+        beliefs = self._beliefs(asked.scenario)
+        values = {name: str(beliefs[variable]) for name, variable in asked.variables.items()}
+        self.judged.setdefault(asked.scenario, {}).update(asked.of(values))
+        return values
 
-    def _beliefs(self, facts: dict[str, Any]) -> dict[str, float]:
-        if facts["scenario"] not in self.beliefs:
-            scenario, factors = self.study.config.scenarios[facts["scenario"]], self.study.factors
+    def _beliefs(self, key: str) -> dict[str, float]:
+        if key not in self.beliefs:
+            scenario, factors = self.study.config.scenarios[key], self.study.factors
             started = {factors[name] for name in scenario.start}
 
             def belief(name: str) -> float:
@@ -64,12 +54,12 @@ class SimulatedPerson:
                 chances = (5, 20, 75) if is_relevant else (75, 20, 5)
                 return self.rng.choices(RATINGS, chances)[0]
 
-            self.beliefs[facts["scenario"]] = {name: belief(name) for name in factors}
-        return self.beliefs[facts["scenario"]]
+            self.beliefs[key] = {name: belief(name) for name in factors}
+        return self.beliefs[key]
 
-    def _answer(self, question: Question, strategy: str) -> str:
+    def opinion(self, question: Question, strategy: str) -> str:
         if not self.study.config.questions[question.name].scale:
-            return any_answer(question, self.rng)
+            return self.answer(question)
         low, high = int(question.options[0].value), int(question.options[-1].value)
         means = self.population.means.get(EVERYONE, {}) if self.population else {}
         mean = means.get(question.name, middle := (low + high) / 2)
@@ -77,15 +67,15 @@ class SimulatedPerson:
         drawn = centre + (self.leniency + self.rng.gauss(0, 1)) * (high - low) / 6
         return nearest_point(drawn, low, high)
 
-    def _search(self, facts: dict[str, Any]) -> Search:
+    def search(self, task: SearchTask) -> Search:
         search = self.study.search()
-        self.study.begin(search, facts, self.judged.get(facts["scenario"], {}))
-        cap, is_task = self.study.config.task.minutes * 60, facts["kind"] == "task"
+        self.study.begin(search, task, self.judged.get(task.scenario, {}))
+        cap, is_task = self.study.config.task.minutes * 60, not task.is_tutorial
         for _ in range(self.rng.randint(*STEPS) * is_task):
             search.seconds += self.rng.uniform(30, 90)
             if search.seconds >= cap:
                 break
-            self._step(search, self._beliefs(facts))
+            self._step(search, self._beliefs(task.scenario))
         search.seconds = min(search.seconds + 30, cap)
         if is_task:
             search.finish("time" if search.seconds == cap else "chosen")

@@ -10,6 +10,7 @@ from realtask.harness.engine.questions import Option, Question
 from realtask.harness.engine.streams import stream
 from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.protocols.proxy_target.config import ProxyTargetConfig
+from realtask.harness.protocols.proxy_target.records import Judgments, ScenarioForm, SearchTask
 from realtask.harness.study.base import reading
 from realtask.harness.study.wording import fill
 from realtask.stimuli.survey.table import Variable
@@ -39,31 +40,37 @@ def _block(
     words = {"block": block, "goal": goal, "minutes": f"{config.task.minutes:g}"}
 
     def screen(kind: str, title: str, text: str, part: str = "", **more: Any) -> Screen:
-        facts = {"kind": kind, **place, **more.pop("facts", {})}
         panels = (Panel((Prose(fill(text, words)),), "page" if kind == "ready" else "note"),)
         name = f"{kind} {block}{part}"
-        return Screen(name, fill(title, words), panels if text else (), facts=facts, **more)
+        return Screen(name, fill(title, words), panels if text else (), **more)
 
     if config.tutorial:
         guide = fill(config.guides.get(place["design"], ""), {"goal": config.tutorial.goal})
-        yield screen("tutorial", wording.tutorial, guide, activity=True, held=True)
+        practice = SearchTask(is_tutorial=True, **place)
+        yield screen("tutorial", wording.tutorial, guide, activity=True, held=True, record=practice)
     options = tuple(map(Option, map(str, RATINGS), wording.judgments))
     for part, start in enumerate(range(0, len(judged), JUDGED_ON_A_SCREEN), 1):
-        # Questions are named by place, since a column's name may be anything.
         asked = {f"v{n}": v for n, v in enumerate(judged[start : start + JUDGED_ON_A_SCREEN])}
         questions = tuple(Question(n, v.text or v.name, "scale", options) for n, v in asked.items())
-        facts = {"variables": {name: variable.name for name, variable in asked.items()}}
+        record = Judgments(variables={name: v.name for name, v in asked.items()}, **place)
         text = wording.judging_intro
         yield screen(
-            "judgments", wording.judging, text, f".{part}", questions=questions, facts=facts
+            "judgments", wording.judging, text, f".{part}", questions=questions, record=record
         )
     yield screen("ready", wording.task, f"{wording.task_intro}\n\n{wording.ready}")
-    yield screen("task", wording.task, wording.task_intro, activity=True, held=True)
+    yield screen(
+        "task",
+        wording.task,
+        wording.task_intro,
+        activity=True,
+        held=True,
+        record=SearchTask(**place),
+    )
     if config.questions:
         asks = config.questions.items()
         questions = tuple(ask.question(name, config.scales, {"goal": goal}) for name, ask in asks)
-        ratings = {"ratings": [name for name, ask in asks if ask.scale]}
-        yield screen("questions", wording.questionnaire, "", questions=questions, facts=ratings)
+        form = ScenarioForm(ratings=[name for name, ask in asks if ask.scale], **place)
+        yield screen("questions", wording.questionnaire, "", questions=questions, record=form)
 
 
 def _to_judge(
@@ -79,8 +86,3 @@ def _to_judge(
         turns[variable.name] = taken[factors[variable.name]]
     chosen = sorted(shuffled, key=lambda variable: turns[variable.name])[:count]
     return rng.sample(chosen, len(chosen))
-
-
-def judgments(facts: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, float]:
-    """The ratings that an answer holds, by variable."""
-    return {variable: float(given[name]) for name, variable in facts.get("variables", {}).items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from realtask.analysis.design.outline import ArmOutline, Outline
 from realtask.analysis.errors import InputError
@@ -10,13 +10,15 @@ from realtask.conditions.content import AnyBlock
 from realtask.conditions.proxy_target.scoring import Scorer
 from realtask.conditions.proxy_target.search import Event, Search
 from realtask.harness.engine.allocation import Arm, Cell
-from realtask.harness.engine.timeline import Plan
+from realtask.harness.engine.records import dump_record
+from realtask.harness.engine.timeline import Screen, Timeline
 from realtask.harness.protocols.outline import outline_of
 from realtask.harness.protocols.proxy_target.config import ProxyTargetConfig, Scenario
 from realtask.harness.protocols.proxy_target.plan import screens
+from realtask.harness.protocols.proxy_target.records import SearchTask
 from realtask.harness.protocols.proxy_target.rules import config_problems, survey_problems
 from realtask.harness.study.asked import Asked
-from realtask.harness.study.base import Act, Log, Phase, Sources, Study
+from realtask.harness.study.base import Log, Phase, Sources, Study
 from realtask.harness.study.problems import in_study_file, refuse_any
 from realtask.stimuli.survey.direction import find_opposed, reversal_note
 from realtask.stimuli.survey.factors import find_factors, find_loadings
@@ -26,7 +28,6 @@ from realtask.stimuli.survey.table import PackedSurvey, Survey
 if TYPE_CHECKING:
     import pandas as pd
 
-    from realtask.harness.runs.activity import Activity
 
 MOST_CELLS = 20_000_000  # The table is stored with the study, and every worker holds it.
 
@@ -36,6 +37,7 @@ class ProxyTargetStudy(Study):
     survey: PackedSurvey
     factors: dict[str, int]
     config_model = ProxyTargetConfig
+    draws_activities = "realtask.harness.workbench.in_study:draw_activity"
     _left_out: tuple[str, ...] = ()  # Known only while the table is at hand, so never stored.
 
     @classmethod
@@ -65,26 +67,30 @@ class ProxyTargetStudy(Study):
         opposed = find_opposed(survey, find_loadings(survey, self.config.survey.factors))
         yield from (*self._left_out, *reversal_note(opposed, "survey.reverse"))
 
-    def scenario(self, facts: Mapping[str, Any]) -> Scenario:
-        tutorial = self.config.tutorial if facts["kind"] == "tutorial" else None
-        return tutorial or self.config.scenarios[facts["scenario"]]
+    def scenario(self, task: SearchTask) -> Scenario:
+        return (task.is_tutorial and self.config.tutorial) or self.config.scenarios[task.scenario]
 
     def search(self, events: Iterable[Event] = ()) -> Search:
         return Search(self.scorer, self.factors, events)
 
-    def begin(self, search: Search, facts: Mapping[str, Any], ratings: Mapping[str, float]) -> None:
+    def begin(self, search: Search, task: SearchTask, ratings: Mapping[str, float]) -> None:
         """Start the search of an activity screen, given the person's judgments for it."""
-        start = self.scenario(facts).first_proxy(self.scorer.survey)
-        if facts["kind"] == "tutorial":  # Nobody judges its scenario, so the start stands in.
+        start = self.scenario(task).first_proxy(self.scorer.survey)
+        if task.is_tutorial:  # Nobody judges its scenario, so the start stands in.
             ratings = dict.fromkeys(start.variables, 1.0)
-        search.start(start, facts["design"], self.config.task.metric, ratings, facts=dict(facts))
+        search.start(
+            start,
+            cast(Any, task.design),
+            self.config.task.metric,
+            ratings,
+            record=dump_record(task),
+        )
 
     def arms(self) -> Mapping[str, Arm]:
         return dict.fromkeys(self.config.groups(), Arm(1))
 
-    def plan(self, cell: Cell, seed: str, phase: Phase) -> Plan:
-        own = screens(self.config, self.survey.variables, self.factors, cell.arm, seed)
-        return [*own, self.debrief()]
+    def screens(self, cell: Cell, seed: str, phase: Phase) -> Iterator[Screen]:
+        return screens(self.config, self.survey.variables, self.factors, cell.arm, seed)
 
     def outline(self) -> Outline:
         config = self.config
@@ -110,15 +116,10 @@ class ProxyTargetStudy(Study):
 
         return proxy_target_tables(log, self.survey, self.factors)
 
-    def play(self, cell: Cell, plan: Plan, people: str, seed: int, person: int) -> list[Act]:
-        from realtask.harness.protocols.proxy_target.people import SimulatedPerson
+    def simulated(self, cell: Cell, timeline: Timeline, people: str, seed: int, number: int) -> Any:
+        from realtask.harness.protocols.proxy_target.people import Searcher
 
-        return list(map(SimulatedPerson(self, people, seed, person).act, plan))
-
-    def activity(self, activity: "Activity") -> None:
-        from realtask.harness.workbench.in_study import draw_activity
-
-        draw_activity(self, activity)
+        return Searcher(self, people, seed, number)
 
 
 def _survey(config: ProxyTargetConfig, sources: Sources) -> tuple[Survey, list[str]]:

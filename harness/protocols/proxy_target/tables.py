@@ -10,9 +10,10 @@ import pandas as pd
 from realtask.conditions.proxy_target import words
 from realtask.conditions.proxy_target.proxy import Proxy
 from realtask.conditions.proxy_target.search import Event
+from realtask.harness.engine.records import load_record
 from realtask.harness.protocols.proxy_target.config import JUSTIFICATION
-from realtask.harness.protocols.proxy_target.plan import judgments
-from realtask.harness.protocols.ratings import ratings, responses
+from realtask.harness.protocols.proxy_target.records import SearchTask
+from realtask.harness.steps.tables import tables_from
 from realtask.harness.study.base import Log
 from realtask.stimuli.survey.table import PackedSurvey
 
@@ -34,36 +35,30 @@ def proxy_target_tables(
     log: Log, survey: PackedSurvey, factors: Mapping[str, int]
 ) -> dict[str, pd.DataFrame]:
     rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in COLUMNS}
-    for name, row in (*_from_answers(log), *_from_events(log)):
+    for name, row in _from_events(log):
         rows[name].append(row)
     rows["variables"] = [
         (v.name, v.text, v.reversed, factors[v.name], survey.title) for v in survey.variables
     ]
     rows["predictors"] = [(name,) for name in survey.predictor_names]
-    return {name: pd.DataFrame(rows[name], columns=columns) for name, columns in COLUMNS.items()}
-
-
-def _place(person: str, facts: Mapping[str, Any]) -> tuple[Any, ...]:
-    return person, facts["design"], facts["block"], facts["scenario"]
-
-
-def _from_answers(log: Log) -> Iterator[Row]:
-    for answer in log.answers:
-        facts = answer.facts
-        for variable, rating in judgments(facts, answer.given).items():
-            yield "judgments", (*_place(answer.participant, facts), variable, rating)
-        if facts.get("kind") == "questions":
-            place = _place(answer.participant, facts)
-            yield from (("ratings", (*place, *each)) for each in ratings(answer))
-            yield from (("responses", (*place, *each)) for each in responses(answer))
+    tables = {name: pd.DataFrame(rows[name], columns=columns) for name, columns in COLUMNS.items()}
+    asked = {name: COLUMNS[name] for name in ("ratings", "responses", "judgments")}
+    answered = tables_from(log.answers, (), asked)
+    responses = [frame for frame in (answered["responses"], tables["responses"]) if len(frame)]
+    if responses:
+        answered["responses"] = pd.concat(responses, ignore_index=True)
+    return tables | answered
 
 
 def _from_events(log: Log) -> Iterator[Row]:
     moves = sorted((e for e in log.events if e.kind == "activity"), key=lambda e: e[:3])
     for (person, _), grouped in groupby(moves, lambda e: (e.participant, e.data["step"])):
         events = [event.data for event in grouped]
-        if (facts := events[0]["facts"])["kind"] == "task":
-            yield from _from_task(_place(person, facts), events)
+        if (
+            isinstance(task := load_record(events[0]["record"]), SearchTask)
+            and not task.is_tutorial
+        ):
+            yield from _from_task((person, *task.place().values()), events)
 
 
 def _from_task(place: tuple[Any, ...], events: Sequence[Event]) -> Iterator[Row]:

@@ -70,8 +70,10 @@ function followServer() {
   enter();
 }
 
-function begin({ step, steps, screens }, resumed) {
-  visit = { step, steps, screens, outbox: new Outbox(storageOf(token), step), resumed, staged: null };
+function begin({ step, steps, screens, events }, resumed) {
+  visit = { step, steps, screens, resumed, staged: null };
+  visit.outbox = new Outbox(storageOf(token), step);
+  visit.events = new Events(storageOf(token, "events/"), events);
   advance();
   send();
   preload(Object.values(screens));
@@ -83,9 +85,8 @@ const withStage = (screen, { stage, images = [] }) => ({
   images: [...images, ...(screen.images ?? [])],
 });
 
-// What was typed on a screen, and when its advice was opened, outlive a reload.
+// What was typed on a screen outlives a reload.
 const drafts = () => storageOf(token, "draft/");
-const openings = () => storageOf(token, "opened/");
 
 function keepFrom(first, kept) {
   for (const step of kept.names()) if (Number(step) < first) kept.remove(step);
@@ -94,9 +95,10 @@ function keepFrom(first, kept) {
 root.addEventListener("typed", ({ detail }) => {
   if (visit) drafts().set(visit.step, { form: visit.screens[visit.step].form, typed: detail });
 });
-root.addEventListener("opened", ({ detail }) => {
-  visit.openedMs = detail;
-  openings().set(visit.step, detail);
+root.addEventListener("happened", ({ detail }) => {
+  if (!visit) return;
+  visit.events.add(visit.step, detail);
+  send();
 });
 
 function advance() {
@@ -108,7 +110,7 @@ function advance() {
   let staged = step;
   while (screens[staged] && screens[staged].stage === undefined) staged--;
   keepFrom(step, drafts());
-  keepFrom(staged, openings());
+  visit.events.dropBefore(staged);
   visit.isBlocked = !screens[staged];
   showWaiting(settings.wording.saving);
   setActivity(Boolean(screens[step]?.activity));
@@ -118,15 +120,15 @@ function advance() {
   const draft = drafts().get(step);
   const earlier = {
     draft: draft?.form === screen.form && draft.typed, // A crowd task may have been withheld since.
-    isOpened: openings().get(staged) !== null,
+    isOpened: Boolean(visit.events.first(staged, "opened")),
+    firstShownAt: visit.events.first(step, "shown")?.epoch,
     continues: staged !== step,
   };
-  Object.assign(visit, { staged, openedMs: null });
+  visit.staged = staged;
   root.dispatchEvent(new CustomEvent("screen", { detail: screens[step] }));
   showScreen({ ...screen, ...earlier }, (answer) => {
     if (hasWithdrawn(token)) return withdraw();
-    const opened_ms = visit.openedMs ?? openings().get(step);
-    visit.outbox.add({ step, ...answer, opened_ms, resumed: visit.resumed });
+    visit.outbox.add({ step, ...answer, resumed: visit.resumed });
     visit.resumed = false;
     tell("");
     advance();
@@ -136,20 +138,32 @@ function advance() {
 
 async function send() {
   const mine = visit;
-  const { outbox } = mine;
+  const { outbox, events } = mine;
   if (mine.isSending) return;
   mine.isSending = true;
-  while (outbox.answers.size) {
+  while (outbox.answers.size || events.unsent().length) {
     let sent;
-    const reply = await ask("api/answers", () => visit === mine && signed({ answers: (sent = outbox.batch()) }));
+    const batch = () => {
+      const answers = outbox.batch();
+      // An event must never arrive after its screen's answer, so a long queue of them goes first.
+      const happened = events.unsent(answers.length ? answers.at(-1).step + 1 : Infinity);
+      const cut = happened.length === 1000 ? happened.at(-1).step : Infinity;
+      return (sent = { answers: answers.filter(({ step }) => step < cut), ...(happened.length && { events: happened }) });
+    };
+    const reply = await ask("api/answers", () => visit === mine && signed(batch()));
     if (visit !== mine) return;
     if (hasWithdrawn(token)) return withdraw();
     if (reply.ending) return end(reply, true, true);
+    events.markSent(sent.events ?? []);
     if (reply.refused) outbox.dropBefore(Infinity);
-    if (reply.refused || reply.step > mine.step || reply.step < sent[0].step) return followServer();
+    // A branch may lead past some screens. The reply then holds those that follow.
+    const hasBranched = mine.isBlocked && reply.step > mine.step && reply.branched;
+    if (hasBranched) mine.step = reply.step;
+    if (reply.refused || reply.step > mine.step || reply.step < sent.answers[0]?.step) return followServer();
     outbox.dropBefore(reply.step);
     Object.assign(mine.screens, reply.screens);
     if (mine.isBlocked) advance();
+    if (reply.branched) preload(Object.values(reply.screens));
   }
   mine.isSending = false;
 }
@@ -166,7 +180,7 @@ function end({ ending, reason, link }, leaves = false, hasRecord = false) {
   const isErased = ["withdrawing", "withdrawn", "lost"].includes(reason);
   if (isErased) root.dispatchEvent(new Event("erased"));
   if (isErased && token) forget(token);
-  if (hasRecord) for (const kept of [storageOf(token), drafts(), openings()]) keepFrom(Infinity, kept);
+  if (hasRecord) for (const kept of [storageOf(token), drafts(), storageOf(token, "events/")]) keepFrom(Infinity, kept);
   root.dispatchEvent(new CustomEvent("screen", { detail: null }));
   showScreen({ stage: ending, form: "" });
   clearTimeout(redirectTimer);

@@ -1,18 +1,8 @@
 // Lets a researcher try one screen as participants get it. Nothing is sent.
 
-const continues = "continues" in document.getElementById("player").dataset;
-
-function reveal(trigger) {
-  trigger.hidden = true;
-  trigger.nextElementSibling.hidden = false;
-}
-
-for (const button of document.querySelectorAll("[data-reveal]")) {
-  Object.assign(button, { disabled: continues, onclick: () => reveal(button) });
-}
-for (const note of document.querySelectorAll("[data-wait]")) {
-  setTimeout(reveal, continues ? 0 : note.dataset.wait, note);
-}
+restoreAdvice(document, { continues: "continues" in document.getElementById("player").dataset });
+awaitAdvice(document);
+for (const button of document.querySelectorAll("[data-reveal]")) button.onclick = () => reveal(button);
 arrange(document);
 window.addEventListener("resize", () => arrange(document));
 window.addEventListener("submit", (event) => {

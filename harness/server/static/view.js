@@ -28,6 +28,7 @@ let showing = 0; // Counts screens, so that work for one that has gone can tell.
 let current = null; // The screen that takes input, if any.
 let slowTimer;
 let adviceTimer;
+let clockTimer;
 
 function setReady(ready) {
   root.dataset.ready = ready;
@@ -57,24 +58,30 @@ function showWaiting(text) {
   setReady(false);
   main.classList.add("waiting");
   clearTimeout(adviceTimer);
+  clearTimeout(clockTimer);
   clearTimeout(slowTimer);
   slowTimer = setTimeout(() => notify("screen", text), 400);
 }
 
-function reveal(trigger) {
-  const content = trigger.nextElementSibling;
-  trigger.hidden = true;
-  content.hidden = false;
-  return content;
+// Tells the player of something that the person did on this screen.
+function note(kind, value = "") {
+  if (!current) return;
+  const at_ms = Math.round(performance.now() - current.shownAt);
+  const text = String(value).slice(0, 200).replace(/\p{Cs}/gu, "");
+  root.dispatchEvent(new CustomEvent("happened", { detail: { kind, at_ms, value: text } }));
 }
 
-// Once a trial is answered its wait is over, and advice that was not opened stays shut.
-function restoreAdvice({ isOpened, continues }) {
-  for (const button of stage.querySelectorAll("[data-reveal]")) {
-    button.disabled = Boolean(continues);
-    if (isOpened) reveal(button);
-  }
-  if (continues) stage.querySelectorAll("[data-wait]").forEach(reveal);
+// The time runs from when the screen was first shown, through any reload.
+function startClock(limit) {
+  const screen = current;
+  const tick = () => {
+    if (current !== screen) return;
+    const left = limit - (performance.now() - screen.shownAt);
+    part("#clock").textContent = settings.wording.time_left.replace("{seconds}", Math.max(Math.ceil(left / 1000), 0));
+    if (left <= 0) return answerWith({}, limit);
+    clockTimer = setTimeout(tick, left % 1000 || 1000);
+  };
+  tick();
 }
 
 // A half of `screen` that is left out stays as it is on the page.
@@ -87,7 +94,8 @@ async function showScreen(screen, onAnswer) {
   if (screen.stage !== undefined) stage.innerHTML = withPictures(screen.stage);
   if (screen.form !== undefined) formArea.innerHTML = withPictures(screen.form);
   if (screen.draft) fillIn(part("#form form"), screen.draft);
-  restoreAdvice(screen);
+  restoreAdvice(stage, screen);
+  part("#clock").hidden = !screen.limit;
   arrange(formArea);
   setReady(false);
   for (const image of main.querySelectorAll("img")) image.decoding = "sync";
@@ -106,20 +114,23 @@ async function showScreen(screen, onAnswer) {
 
   await nextFrame(); // The clock starts with the frame that shows the screen.
   if (mine !== showing) return;
-  current = { onAnswer, shownAt: performance.now(), epoch: Date.now(), away: timeAway(), readyAt: 0 };
-  const waiting = stage.querySelector("[data-wait]:not([hidden])");
-  const wait = Number(waiting?.dataset.wait ?? 0);
-  if (waiting) adviceTimer = setTimeout(() => reveal(waiting), wait);
+  const elapsed = screen.limit && screen.firstShownAt ? Math.max(Date.now() - screen.firstShownAt, 0) : 0;
+  const shownAt = performance.now() - elapsed;
+  current = { onAnswer, shownAt, epoch: Date.now() - elapsed, away: timeAway(), readyAt: 0 };
+  const { wait, timer } = awaitAdvice(stage, elapsed);
+  adviceTimer = timer;
   formArea.classList.toggle("blocked", wait > 0);
   settle(wait + settings.ignoreClicksMs);
+  if (screen.limit && !screen.firstShownAt) note("shown");
+  if (screen.limit) startClock(screen.limit);
 }
 
-function answerWith(values) {
+function answerWith(values, rt = performance.now() - current.shownAt) {
   const screen = current;
   current = null;
   screen.onAnswer({
     values,
-    rt_ms: Math.round(performance.now() - screen.shownAt),
+    rt_ms: Math.round(rt),
     away_ms: Math.round(timeAway() - screen.away),
     shown_at_ms: screen.epoch,
   });
@@ -152,10 +163,25 @@ stage.addEventListener("click", (event) => {
   event.target.closest(".several")?.classList.toggle("enlarged");
   const trigger = event.target.closest("[data-reveal]");
   if (!trigger || trigger.disabled || !current) return;
-  const detail = Math.round(performance.now() - current.shownAt);
-  root.dispatchEvent(new CustomEvent("opened", { detail }));
+  note("opened");
   reveal(trigger).focus({ preventScroll: true });
 });
+
+for (const click of ["click", "auxclick"]) {
+  main.addEventListener(click, ({ target, button }) => {
+    const link = target.closest("a[href]");
+    if (link && button < 2) note("link", link.getAttribute("href"));
+  });
+}
+// Media events do not bubble, so they are caught on their way down.
+for (const kind of ["play", "pause", "ended"]) {
+  main.addEventListener(kind, ({ target }) => note(kind, target.currentTime.toFixed(1)), true);
+}
+formArea.addEventListener("change", ({ target }) => {
+  if (target.type === "range") note("slider", `${target.name}=${target.value}`);
+});
+// Only how much was pasted is kept: a clipboard can hold anything.
+formArea.addEventListener("paste", ({ clipboardData }) => note("paste", clipboardData.getData("text").length));
 
 document.addEventListener("keydown", (event) => {
   const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);

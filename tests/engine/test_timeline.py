@@ -1,4 +1,4 @@
-"""The rules of the nutrition study's plan, for any seed."""
+"""The rules of the nutrition study's timeline, for any seed."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from realtask.conditions.content import Images
 from realtask.harness.engine.allocation import Cell
 from realtask.harness.engine.timeline import pack, released, unpack
 from realtask.harness.server.render import Renderer
+from realtask.harness.steps.trial import Trial
 from realtask.harness.study.base import Phase
 from realtask.harness.study.load import load_study
 
@@ -29,8 +30,8 @@ def study():
     return load_study("nutrition")
 
 
-def scored(plan):
-    return [s for s in plan if s.facts.get("kind") == "trial" and s.facts["position"]]
+def scored(timeline):
+    return [s for s in timeline if type(s.record) is Trial and s.record.position]
 
 
 def sent(study, screens):
@@ -40,29 +41,29 @@ def sent(study, screens):
 @quick
 @given(seeds, st.sampled_from(CELLS))
 def test_each_plate_comes_once_and_answers_are_balanced_in_each_block(study, seed, cell):
-    trials = [screen.facts for screen in scored(study.plan(cell, seed, Phase()))]
-    assert [trial["position"] for trial in trials] == EVERY
-    assert len({trial["item"] for trial in trials}) == 24
-    counts = Counter((trial["block"], trial["truth"]) for trial in trials)
+    trials = [screen.record for screen in scored(study.timeline(cell, seed, Phase()))]
+    assert [trial.position for trial in trials] == EVERY
+    assert len({trial.item for trial in trials}) == 24
+    counts = Counter((trial.block, trial.truth) for trial in trials)
     assert counts == {(1, "yes"): 6, (1, "no"): 6, (2, "yes"): 6, (2, "no"): 6}
 
 
 @quick
 @given(seeds, st.sampled_from(CELLS[:-1]))
 def test_the_ai_errs_at_the_fixed_positions_and_both_ways(study, seed, cell):
-    trials = [screen.facts for screen in scored(study.plan(cell, seed, Phase()))]
-    errors = [trial for trial in trials if trial["ai"] != trial["truth"]]
-    assert [trial["position"] for trial in errors] == ERRORS
-    assert Counter(trial["truth"] for trial in errors) == {"yes": 3, "no": 3}
-    assert len({(trial["block"], trial["truth"]) for trial in errors}) == 4
+    trials = [screen.record for screen in scored(study.timeline(cell, seed, Phase()))]
+    errors = [trial for trial in trials if trial.ai != trial.truth]
+    assert [trial.position for trial in errors] == ERRORS
+    assert Counter(trial.truth for trial in errors) == {"yes": 3, "no": 3}
+    assert len({(trial.block, trial.truth) for trial in errors}) == 4
 
 
 @quick
 @given(seeds, st.sampled_from(EXPLAINED))
 def test_designs_follow_the_cell_and_no_scored_plate_is_an_example(study, seed, cell):
-    trials = scored(study.plan(cell, seed, Phase()))
+    trials = scored(study.timeline(cell, seed, Phase()))
     first, second = cell.variant.split("+")
-    assert [trial.facts["design"] for trial in trials] == [first] * 12 + [second] * 12
+    assert [trial.record.design for trial in trials] == [first] * 12 + [second] * 12
     plates = {trial.panels[0].blocks[0].files[0] for trial in trials}
     examples = [b.files for t in trials for b in t.panels[1].blocks if isinstance(b, Images)]
     assert [len(set(files)) for files in examples] == [4] * 12
@@ -72,18 +73,20 @@ def test_designs_follow_the_cell_and_no_scored_plate_is_an_example(study, seed, 
 @quick
 @given(seeds, st.sampled_from(CELLS))
 def test_a_plan_follows_from_its_seed_and_survives_storage(study, seed, cell):
-    plan = study.plan(cell, seed, Phase())
-    assert plan == study.plan(cell, seed, Phase()) == unpack(pack(plan))
+    timeline = study.timeline(cell, seed, Phase())
+    assert timeline == study.timeline(cell, seed, Phase()) == unpack(pack(timeline))
 
 
 def test_plates_meet_errors_and_designs_take_sides_evenly_across_people(study):
-    plans = [study.plan(EXPLAINED[2], str(seed), Phase()) for seed in range(400)]
+    timelines = [study.timeline(EXPLAINED[2], str(seed), Phase()) for seed in range(400)]
     wrong = Counter(
-        s.facts["item"] for plan in plans for s in scored(plan) if not s.facts["ai_right"]
+        s.record.item for timeline in timelines for s in scored(timeline) if not s.record.ai_right
     )
     assert len(wrong) == 24
     assert all(70 < count < 130 for count in wrong.values())  # 100 expected, SD 8.7
-    left = Counter(s.facts["sides"][0] for plan in plans for s in plan if s.name == "comparison")
+    left = Counter(
+        s.record.sides[0] for timeline in timelines for s in timeline if s.name == "comparison"
+    )
     assert 165 < left["inductive"] < 235  # 200 expected, SD 10
 
 
@@ -105,37 +108,37 @@ def test_plates_meet_errors_and_designs_take_sides_evenly_across_people(study):
     ],
 )
 def test_each_arm_is_asked_the_papers_questions(study, cell, ratings, choices):
-    plan = study.plan(cell, "seed", Phase())
+    timeline = study.timeline(cell, "seed", Phase())
     asked = {}
-    for screen in plan:
-        for measure in screen.facts.get("ratings", []):
-            asked.setdefault(measure, []).append(screen.facts["position"])
+    for screen in timeline:
+        for measure in getattr(screen.record, "ratings", []):
+            asked.setdefault(measure, []).append(screen.record.position)
     assert asked == ratings
-    assert [q.name for s in plan if s.name == "comparison" for q in s.questions] == choices
-    assert sum(q.expect is not None for s in plan for q in s.questions) == 2
+    assert [q.name for s in timeline if s.name == "comparison" for q in s.questions] == choices
+    assert sum(q.expect is not None for s in timeline for q in s.questions) == 2
 
 
 def test_the_unaided_arm_hears_of_no_ai_until_the_debrief(study):
-    plan = study.plan(CELLS[5], "seed", Phase())
-    assert not re.search(r"\bAI\b", json.dumps(sent(study, released(plan, 0).values())))
-    assert "simulated" in json.dumps(sent(study, released(plan, len(plan) - 1).values()))
+    timeline = study.timeline(CELLS[5], "seed", Phase())
+    assert not re.search(r"\bAI\b", json.dumps(sent(study, released(timeline, 0).values())))
+    assert "simulated" in json.dumps(sent(study, released(timeline, len(timeline) - 2).values()))
 
 
 def test_the_proxy_task_shows_the_truth_and_never_the_decision(study):
-    for screen in sent(study, scored(study.plan(CELLS[0], "seed", Phase()))):
+    for screen in sent(study, scored(study.timeline(CELLS[0], "seed", Phase()))):
         assert re.search(r"True share of fat: \d+%", screen["stage"])
         assert not re.search("says|30%", screen["stage"])
 
 
 @pytest.mark.parametrize("cell", [CELLS[2], CELLS[4], CELLS[5]])
 def test_nothing_sent_in_the_actual_task_betrays_the_truth_or_an_error(study, cell):
-    plan = study.plan(cell, "seed", Phase())
-    everything = json.dumps(sent(study, released(plan, 0).values()))
+    timeline = study.timeline(cell, "seed", Phase())
+    everything = json.dumps(sent(study, released(timeline, 0).values()))
     assert not re.search(r"plate-\d|True share|inductive|deductive|wrong|simulated", everything)
 
     # With pictures, ingredients and the count blanked, a screen depends on the advice alone.
     shapes = {}
-    for trial, screen in zip(scored(plan), sent(study, scored(plan)), strict=True):
+    for trial, screen in zip(scored(timeline), sent(study, scored(timeline)), strict=True):
         assert all(re.fullmatch(r"img/[0-9a-f]{24}\.webp", image) for image in screen["images"])
         shape = re.sub(r"img/\w+|<li>.*</li>|Plate \d+", "", screen["stage"] + screen["form"])
-        assert shapes.setdefault((trial.facts["block"], trial.facts["ai"]), shape) == shape
+        assert shapes.setdefault((trial.record.block, trial.record.ai), shape) == shape
