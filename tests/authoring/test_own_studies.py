@@ -133,8 +133,10 @@ def test_new_writes_a_study_that_fits_its_schema_and_overwrites_nothing(tmp_path
 
 
 def test_the_reference_names_every_key():
-    page = (Path(__file__).parents[2] / "docs" / "study-file.md").read_text("utf-8")
+    docs = Path(__file__).parents[2] / "docs"
+    page = "".join((docs / name).read_text("utf-8") for name in ("study-file.md", "stages.md"))
     words = set(re.findall(r"\w+", page))
     tables = [config.AdviceConfig, config.Items, config.Task, config.Number, config.Ai]
     tables += [config.Design, config.Arm, config.Check, config.Questionnaire, config.Scale]
+    tables += [config.Stage, config.Stages, config.Factor, config.StudyQuestion]
     assert {key for table in tables for key in table.model_fields} - words == set()

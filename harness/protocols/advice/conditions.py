@@ -115,7 +115,7 @@ class ArmPlan:
 
         def acts(place: int, factor: Factor) -> bool:
             """A factor whose levels set nothing is a label, which is always kept."""
-            if not any(level.model_fields_set for level in factor.levels.values()):
+            if not any(level.model_dump(exclude_defaults=True) for level in factor.levels.values()):
                 return True
             first = next(iter(factor.levels))
             others = (

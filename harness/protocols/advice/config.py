@@ -58,7 +58,7 @@ class Task(Strict):
     number: Number | None = Field(None, description="For numeric answers, in place of `options`.")
     balanced: bool = Field(True, description="Draw each true answer equally often in a block.")
     blocks: int = Field(1, ge=1, le=50)
-    trials_per_block: int = Field(0, ge=1, le=500, description="For arms that list no stages.")
+    trials_per_block: int = Field(0, ge=0, le=500, description="For arms that list no stages.")
     counterfactual_question: str = "What will the AI decide about the changed one?"
 
     @model_validator(mode="after")

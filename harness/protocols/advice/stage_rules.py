@@ -166,7 +166,11 @@ def plan_problems(plan: ArmPlan) -> Iterator[Found]:
         in ("explanation", "explanation_only")
         for stage in plan.trial_stages
     ) and not any(lv.assistance for f in plan.factors.values() for lv in f.levels.values())
-    if is_wanted and not is_explained:
+    # With stages or factors, an arm that names no design and no assistance plainly means advice.
+    is_stated = "assistance" in plan.arm.model_fields_set or any(
+        s.assistance not in (None, "none") for s in plan.stages.values()
+    )
+    if is_wanted and not is_explained and (is_stated or not (plan.arm.stages or plan.factors)):
         yield key, 'it has no designs. List some, or set assistance to "advice" or "none".'
     met = prod(plan.factors[name].met for name in ais_differ_by(plan))
     if 0 < len(config.ai.names) < met and (len(config.ai.names) > 1 or plan.arm.compare):

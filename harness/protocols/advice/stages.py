@@ -61,10 +61,11 @@ class Stage(TrialSettings):
 
     @model_validator(mode="after")
     def _has_one_job(self) -> Self:
+        stated = self.model_dump(exclude_defaults=True).keys()
         of_trials = (TrialSettings.model_fields.keys() - {"pages"}) | {
             *("blocks", "practice", "scored", "order")
         }
-        if not self.has_trials and (stray := sorted(self.model_fields_set & of_trials)):
+        if not self.has_trials and (stray := sorted(stated & of_trials)):
             raise ValueError(f"{stray[0]} is a setting of trials. Add trials = 8, or remove it")
         if self.ask and isinstance(self.ask, dict) != self.has_trials:
             raise ValueError(
@@ -72,7 +73,7 @@ class Stage(TrialSettings):
             )
         if self.tries and (self.has_trials or not self.ask):
             raise ValueError("tries makes a quiz of `ask`, which needs a stage without trials")
-        if "on_fail" in self.model_fields_set and not self.tries:
+        if "on_fail" in stated and not self.tries:
             raise ValueError("only a quiz can be failed. Add tries = 2")
         if self.step and (self.has_trials or self.ask):
             raise ValueError("a stage with a step of your own can have no trials or questions")
@@ -96,7 +97,8 @@ class Factor(Strict):
 
     @model_validator(mode="after")
     def _suits_how_it_varies(self) -> Self:
-        if self.vary != "blocks" and (stray := self.model_fields_set & {"order", "meets"}):
+        stated = self.model_dump(exclude_defaults=True).keys()
+        if self.vary != "blocks" and (stray := stated & {"order", "meets"}):
             raise ValueError(f'{min(stray)} is only for vary = "blocks"')
         if self.meets and self.meets > len(self.levels):
             raise ValueError("meets cannot exceed the number of levels")
