@@ -4,10 +4,12 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from support.person import Person
 from support.postgres import Postgres, find_pg_ctl
+
+expect.set_options(timeout=60_000)  # A busy machine is slow, not wrong.
 
 
 def missing(what):

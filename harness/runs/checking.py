@@ -65,7 +65,7 @@ def _is_early(person: Participant, rules: Timeline, reply: Reply) -> bool:
 
 
 def rules_of(screen: Screen) -> Screen:
-    """What is kept in memory. Only a held screen is ever sent from there, so the rest lose content."""
+    """What is kept in memory. Only a held screen is sent from there, so others lose content."""
     if screen.held:
         return screen
     waits = tuple(replace(panel, blocks=()) for panel in screen.panels if panel.wait_ms)

@@ -140,7 +140,7 @@ class Routes:
         reply = self._describe(position)
         if person := position.person:
             reply |= {"token": self.sessions.token(person.id), "steps": person.steps}
-            if person.mode == "simulated":  # Enough to rebuild the plan from the study's files.
+            if person.mode == "simulated":  # Enough to rebuild their timeline from the study.
                 place = {"cell": person.cell, "seed": person.seed, "version": person.version}
                 reply["simulated"] = place
         elif not position.ending:

@@ -21,7 +21,7 @@ class SimulatedPerson:
         return question.box.simulate(question, self.rng) if question.required else ""
 
     def rating(self, measure: str, position: int | None) -> float | None:
-        """How they rate it after a trial or, with no position, at the end. None if it is no rating."""
+        """Theirs after a trial or, with no position, at the end. None if it is no rating."""
         return None
 
 

@@ -24,7 +24,7 @@ def press(person, label):
 
 
 def is_at(person, text):
-    expect(person.page.locator("main:not(.waiting)")).to_contain_text(text)
+    expect(person.page.locator("#player main:not(.waiting)")).to_contain_text(text)
 
 
 def test_a_quiz_grants_no_extra_try(server, new_person, who):

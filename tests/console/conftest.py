@@ -1,5 +1,4 @@
 import pytest
-from playwright.sync_api import expect
 
 from realtask.harness.runs.sessions import Sessions
 from support.console import Console
@@ -26,6 +25,4 @@ def sessions(lab_server):
 
 @pytest.fixture
 def console(lab_server, new_person):
-    expect.set_options(timeout=60_000)
-    yield Console(new_person().page, lab_server)
-    expect.set_options(timeout=5_000)
+    return Console(new_person().page, lab_server)

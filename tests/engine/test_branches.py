@@ -82,8 +82,8 @@ def test_a_branch_holds_even_in_one_batch_of_answers(sessions):
 def test_a_late_answer_is_no_answer_and_a_stale_tabs_events_are_dropped(sessions):
     say, token = joined(sessions, "ann")
     say(QUIZ, who="Me")
-    assert say(COOKS, cooks="Yes").step == KITCHEN
-    trial = say(KITCHEN, often="5").screens[FIRST_TRIAL].record
+    trial = say(COOKS, cooks="Yes").screens[FIRST_TRIAL].record
+    assert say(KITCHEN, often="5").step == FIRST_TRIAL
     opened = Happening(step=FIRST_TRIAL, number=0, kind="opened", at_ms=400)
     for _ in range(2):
         sessions.submit(token, [], [opened])

@@ -24,7 +24,12 @@ often = { prompt = "How often?", scale = "five" }
 [stages]
 quiz = { ask = ["who"], tries = 2 }
 kitchen = { ask = ["often"], only_if = { cooks = "Yes" }, title = "Kitchen" }
-timed = { trials = 2, accuracy = 0.5, time_limit = 600, timing = "on_demand", feedback = ["correct", "earnings"] }
+[stages.timed]
+trials = 2
+accuracy = 0.5
+time_limit = 600
+timing = "on_demand"
+feedback = ["correct", "earnings"]
 [arms.main]
 assistance = "advice"
 stages = ["how", "quiz", "cooks", "kitchen", "timed", "dish"]

@@ -45,7 +45,10 @@ def _short(plan: ArmPlan, bank: Bank, slots: Sequence[Slot], real_ai: bool) -> I
     scored, wanted = len(bank.matching(())), len(needs) + len(fixed)
     if scored < wanted:
         key = "the stages' trials" if plan.arm.stages else "task.trials_per_block"
-        yield f"it has {scored} items besides practice, but each person needs {wanted}. Add items, or lower {key}."
+        yield (
+            f"it has {scored} items besides practice, but each person needs {wanted}. "
+            f"Add items, or lower {key}."
+        )
     earlier: list[tuple[set[int], int]] = []
     for among, is_error in drawing_order(needs, bank.pools):
         pool = {number for own in bank.pools(among, is_error).values() for number in own} - fixed
@@ -60,7 +63,7 @@ def _short(plan: ArmPlan, bank: Bank, slots: Sequence[Slot], real_ai: bool) -> I
                 f"Add items that it gets {side}, or change ai.errors_at or ai.accuracy."
             )
         elif len(pool) < needed and among:
-            yield f"it has {len(pool)} items{which}, but the study needs {needed}. Add some, or lower the trials."
+            yield f"it has {len(pool)} items{which}, but the study needs {needed}. Add some."
 
 
 def _which(among: Filter) -> str:
@@ -97,7 +100,10 @@ def cautions(config: AdviceConfig, plans: Plans, bank: Bank) -> Iterator[str]:
         blocks = dict.fromkeys(trial.block for trial in own)
         per_block = [sum(t.is_error for t in own if t.block == block) for block in blocks]
         if len(set(per_block)) > 1 and len({trial.design for trial in own}) > 1:
-            yield f"The blocks have {per_block} errors, so each person meets one design on a worse AI."
+            yield (
+                f"The blocks have {per_block} errors, so each "
+                "person meets one design on a worse AI."
+            )
             break
     wrong, right = bank.pools((), True), bank.pools((), False)
     if max(sum(t.is_error for t in own) for own in trials) > 1 and len(wrong) == 1 < len(right):

@@ -131,7 +131,7 @@ def _block_levels(plan: ArmPlan, stage: str, given: Assignment) -> Iterator[Leve
 def _block(
     cells: Sequence[Slot], size: int, errors_at: Sequence[int], rng: Random, common: Random | None
 ) -> list[Slot]:
-    """Each cell gets an equal share of the trials, and of the errors unless it has its own accuracy."""
+    """Each cell gets an equal share of the trials, with errors by its own accuracy."""
     each = size // len(cells)
     wrong: list[Slot] = []
     right: list[Slot] = []

@@ -197,7 +197,8 @@ def _balance(plan: ArmPlan, name: str) -> Iterator[Found]:
     if plan.size(name) % (parts := blocks * len(cells)):
         yield (
             key,
-            f"{plan.size(name)} trials cannot be shared equally among {parts} cells. Use a multiple of {parts}.",
+            f"{plan.size(name)} trials cannot be shared equally among {parts} cells. "
+            f"Use a multiple of {parts}.",
         )
         return
     each = plan.size(name) // parts
@@ -245,5 +246,5 @@ def _condition(plan: ArmPlan, key: str, condition: Condition) -> Iterator[Found]
     if condition.timing != "at_once" and any(config.designs[part].on_item for part in parts):
         yield (
             key,
-            'highlights on the item cannot be held back. Use timing = "at_once", or remove on_item.',
+            'highlights on the item cannot wait. Use timing = "at_once", or remove on_item.',
         )

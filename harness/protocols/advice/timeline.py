@@ -192,7 +192,7 @@ class AdviceTimeline:
             yield from self._asking(last).questions(between, "questions between blocks")
 
     def _comparison(self) -> Screen:
-        """Each AI is recalled on the same item, and rightly, so that the reminder favours neither."""
+        """Each AI is recalled on the same item, and rightly, so the reminder favours neither."""
         config, arm = self.config, self.plan.arm
         shown = [trial for trial in self.trials if trial.design and trial.condition.designs]
         recalled = min(shown, key=lambda trial: trial.is_error)
