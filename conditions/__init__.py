@@ -1,6 +1,25 @@
 """What differs between arms. These names are all that a researcher's own design needs."""
 
-from realtask.conditions.content import Bars, Bullets, Highlights, Images, Overlay, Table, Text
+from realtask.conditions.content import (
+    Bars,
+    Bullets,
+    Highlights,
+    Images,
+    Overlay,
+    Prose,
+    Table,
+    Text,
+)
 from realtask.conditions.evidence import Evidence
 
-__all__ = ["Bars", "Bullets", "Evidence", "Highlights", "Images", "Overlay", "Table", "Text"]
+__all__ = [
+    "Bars",
+    "Bullets",
+    "Evidence",
+    "Highlights",
+    "Images",
+    "Overlay",
+    "Prose",
+    "Table",
+    "Text",
+]

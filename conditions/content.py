@@ -20,7 +20,7 @@ class Text:
 
 @dataclass(frozen=True, config=_CONFIG)
 class Prose:
-    """Markdown from the study file. Any HTML in it is shown as text."""
+    """Markdown. Any HTML in it is shown as text, and its links open in a new tab."""
 
     markdown: str
     kind: Literal["prose"] = "prose"

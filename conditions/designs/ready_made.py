@@ -1,12 +1,16 @@
 """Designs that show a column of the item sheet as it is."""
 
 from realtask.analysis.errors import InputError
-from realtask.conditions.content import AnyBlock, Bullets, Images, Overlay, Text
+from realtask.conditions.content import AnyBlock, Bullets, Images, Overlay, Prose, Text
 from realtask.conditions.evidence import Evidence
 
 
 def text(evidence: Evidence, column: str = "text") -> list[AnyBlock]:
     return [Text(evidence[column])]
+
+
+def markdown(evidence: Evidence, column: str = "text") -> list[AnyBlock]:
+    return [Prose(evidence[column])]
 
 
 def bullets(evidence: Evidence, column: str = "list") -> list[AnyBlock]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from realtask.conditions.content import AnyBlock, Text
+from realtask.conditions.prose import to_html
 from realtask.harness.engine.questions import Question
 from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.runs.messages import EVENTS_A_SCREEN, Ending
@@ -31,7 +31,6 @@ SCRIPTS = [
 RECORDER_SCRIPTS = ["microphone.js", "recorder.js"]
 _PLAYER_WORDS = ["loading", "offline", "saving", "still_failing", "withdrawn", "time_left"]
 _IMAGE = re.compile(r'<img src="([^"]+)"')
-_MARKDOWN = MarkdownIt("js-default").disable("image")
 
 
 class Renderer:
@@ -43,7 +42,7 @@ class Renderer:
             loader=FileSystemLoader(HERE / "templates"), autoescape=True, trim_blocks=True
         )
         self.templates.filters |= {
-            "markdown": lambda text: Markup(_MARKDOWN.render(self._with_contact(text))),
+            "markdown": lambda text: Markup(to_html(self._with_contact(text), {}, image_address)),
             "image_address": image_address,
             "refusals": refusals,
             "block_html": lru_cache(2048)(self._block),
