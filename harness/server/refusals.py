@@ -10,12 +10,16 @@ FAR = 1e12  # A limit this far out only stops nonsense, so it is named only to t
 
 def refusals(question: Question, wording: Wording) -> dict[str, str]:
     """Attributes of the question's markup, from which form.js picks."""
+    if question.kind == "slider":
+        return {"data-empty": wording.needs_slider, "data-mark": wording.decimal_mark}
     if question.kind != "number":
-        return {"data-empty": wording.needs_choice if question.options else wording.needs_text}
+        lists = {"several": wording.needs_several, "ranking": wording.needs_ranking}
+        usual = wording.needs_choice if question.options else wording.needs_text
+        return {"data-empty": lists.get(question.kind, usual)}
     limits = {"low": question.low, "high": question.high}
     given = {name: limit for name, limit in limits.items() if limit is not None}
     wanted = _range({name: limit for name, limit in given.items() if abs(limit) < FAR}, wording)
-    how = fill(wording.number_unreadable, {"example": _shown(3.5, wording)})
+    how = fill(wording.number_unreadable, {"example": shown_number(3.5, wording)})
     return {
         "data-mark": wording.decimal_mark,
         "data-empty": wanted,
@@ -32,8 +36,10 @@ def _range(limits: dict[str, float], wording: Wording) -> str:
         ("high",): wording.needs_number_up_to,
         ("low", "high"): wording.needs_number_between,
     }
-    return fill(texts[tuple(limits)], {name: _shown(n, wording) for name, n in limits.items()})
+    return fill(
+        texts[tuple(limits)], {name: shown_number(n, wording) for name, n in limits.items()}
+    )
 
 
-def _shown(number: float, wording: Wording) -> str:
+def shown_number(number: float, wording: Wording) -> str:
     return f"{Decimal(str(number)).normalize():f}".replace(".", wording.decimal_mark)

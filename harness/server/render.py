@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,11 @@ from markupsafe import Markup
 
 from realtask.conditions.content import AnyBlock, Text
 from realtask.conditions.prose import to_html
-from realtask.harness.engine.questions import Question
+from realtask.harness.engine.questions import Option, Question
 from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.runs.messages import EVENTS_A_SCREEN, Ending
 from realtask.harness.server.limits import IMAGES_AT_ONCE
-from realtask.harness.server.refusals import refusals
+from realtask.harness.server.refusals import refusals, shown_number
 from realtask.harness.study.base import reading
 from realtask.harness.study.config import StudyConfig
 from realtask.harness.study.wording import fill
@@ -45,6 +46,8 @@ class Renderer:
             "markdown": lambda text: Markup(to_html(self._with_contact(text), {}, image_address)),
             "image_address": image_address,
             "refusals": refusals,
+            "shown_number": shown_number,
+            "grids": _grids,
             "block_html": lru_cache(2048)(self._block),
         }
         self._blocks: Any = self.templates.get_template("blocks.html").module
@@ -125,6 +128,12 @@ class Renderer:
 
     def _form(self, questions: tuple[Question, ...], button: str) -> str:
         return str(self._macros.form(questions, button, self.config.wording))
+
+
+def _grids(questions: tuple[Question, ...]) -> list[tuple[tuple[Option, ...], list[Question]]]:
+    """Runs of questions, each with the columns that it shares if it is a grid."""
+    runs = groupby(questions, lambda question: question.options if question.in_grid else ())
+    return [(columns, list(run)) for columns, run in runs]
 
 
 def _recorder_settings(think_aloud: ThinkAloud) -> dict[str, Any]:

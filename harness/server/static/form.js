@@ -6,19 +6,84 @@ function arrange(area) {
     question.hidden = question.closest("form").elements[question.dataset.if].value !== question.dataset.is;
     for (const field of question.querySelectorAll("[name]")) field.disabled = question.hidden;
   }
-  const scales = [...area.querySelectorAll(".scale .options")];
-  for (const scale of scales) scale.classList.remove("upright");
+  for (const grid of area.querySelectorAll(".grid")) {
+    grid.classList.add("wide");
+    const headings = [...grid.querySelectorAll(".headings span")];
+    grid.classList.toggle("wide", grid.clientWidth > 560 && headings.every((one) => one.scrollWidth <= one.clientWidth));
+  }
+  const scales = [...area.querySelectorAll(".scale .options")].filter((scale) => !scale.closest(".wide"));
+  for (const scale of area.querySelectorAll(".upright")) scale.classList.remove("upright");
   const isCramped = ({ children }) => [...children].some((point) =>
     point.offsetTop !== children[0].offsetTop || point.querySelector("span").offsetWidth > point.clientWidth - 2);
   for (const scale of scales.filter(isCramped)) scale.classList.add("upright");
 }
 
-const typedIn = (form) => Object.fromEntries(new FormData(form));
+// A ranking is a set of checkboxes, each numbered as it is ticked.
+const placeOf = (box) => box.parentNode.querySelector(".place");
+const placeNumber = (box) => Number(placeOf(box)?.textContent) || Number.MAX_SAFE_INTEGER;
+const boxesBeside = (box) => [...box.closest("fieldset").querySelectorAll("input")];
+const tickedBeside = (box) => boxesBeside(box).filter(({ checked }) => checked).sort((a, b) => placeNumber(a) - placeNumber(b));
+
+function showPlace(box, values) {
+  if (placeOf(box)) placeOf(box).textContent = values.indexOf(box.value) + 1 || "";
+}
+
+// A browser's slider always has a value, so one that nobody has touched is marked as unset.
+function showSlider(slider, isSet) {
+  const reading = slider.parentNode.querySelector(".reading");
+  slider.classList.toggle("unset", !isSet);
+  reading.textContent = isSet ? slider.value.replace(".", slider.closest(".question").dataset.mark) : "";
+  slider.setAttribute("aria-valuetext", reading.textContent || reading.dataset.hint);
+}
+
+// These run on the way down, so that the draft which is kept next has the change.
+document.addEventListener("input", ({ target }) => {
+  if (target.matches("#form [type=range]")) showSlider(target, true);
+  if (!target.matches("#form .ranking input")) return;
+  const values = tickedBeside(target).map(({ value }) => value);
+  for (const box of boxesBeside(target)) showPlace(box, values);
+}, true);
+
+// A browser reports no change for a click on the hidden handle, nor on iOS for a tap on the line.
+function setSlider(slider, value) {
+  slider.value = value;
+  for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, { bubbles: true }));
+}
+document.addEventListener("click", ({ target, clientX }) => {
+  if (!target.matches("#form .unset")) return;
+  const { left, right, width } = target.getBoundingClientRect();
+  if (clientX < left || clientX > right) return;
+  const share = (getComputedStyle(target).direction === "rtl" ? right - clientX : clientX - left) / width;
+  setSlider(target, Number(target.min) + share * (target.max - target.min));
+});
+// A click on the prompt reaches the slider as one on the line would, and must not answer it.
+document.addEventListener("click", (event) => {
+  const prompt = event.target.closest("#form .slider label");
+  if (prompt) event.preventDefault();
+  prompt?.control.focus();
+});
+
+function typedIn(form) {
+  const typed = Object.fromEntries(new FormData(form));
+  for (const slider of form.querySelectorAll(".unset")) delete typed[slider.name];
+  for (const box of form.querySelectorAll("[type=checkbox]:checked:enabled")) {
+    typed[box.name] = tickedBeside(box).map(({ value }) => value).join(" | ");
+  }
+  return typed;
+}
 
 function fillIn(form, typed) {
   for (const field of form.querySelectorAll("input, textarea")) {
-    if (field.type === "radio") field.checked = field.value === typed[field.name];
-    else field.value = typed[field.name] ?? "";
+    const given = String(typed[field.name] ?? "");
+    if (field.type === "radio") {
+      field.checked = field.value === given;
+    } else if (field.type === "checkbox") {
+      field.checked = given.split(" | ").includes(field.value);
+      showPlace(field, given.split(" | "));
+    } else {
+      field.value = given;
+      if (field.type === "range") showSlider(field, given !== "");
+    }
   }
 }
 
@@ -26,7 +91,8 @@ function fillIn(form, typed) {
 function readAnswer(field, typed, refusals) {
   // The server strips these characters, so they alone are no answer.
   const isEmpty = !/[^\s\p{Cc}\p{Cs}\ufffe\uffff]/u.test(typed);
-  if (isEmpty) return field.required ? { refusal: refusals.empty } : { value: "" };
+  if (isEmpty) return field.matches("[required], [data-required]") ? { refusal: refusals.empty } : { value: "" };
+  if (field.closest(".ranking")?.querySelector("input:not(:checked)")) return { refusal: refusals.empty };
   // Half of a surrogate pair is not valid in a request.
   if (!field.matches(".number")) return { value: typed.replace(/\p{Cs}/gu, "") };
 
