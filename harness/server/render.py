@@ -24,7 +24,7 @@ from realtask.harness.think_aloud import audio
 from realtask.harness.think_aloud.config import ThinkAloud
 
 HERE = Path(__file__).parent
-FORM_SCRIPTS = ["numbers.js", "form.js", "advice.js"]
+FORM_SCRIPTS = ["numbers.js", "form.js", "controls.js", "advice.js"]
 SCRIPTS = [
     *("storage.js", "events.js", "network.js", *FORM_SCRIPTS, "view.js"),
     *("host.js", "withdrawal.js", "player.js"),

@@ -16,9 +16,7 @@ class SimulatedPerson:
                 option.value for option in question.options if option.value != question.expect
             ]
             return question.expect if self.is_attentive else self.rng.choice(others)
-        if question.options:
-            return self.rng.choice(question.options).value
-        return question.box.simulate(question, self.rng) if question.required else ""
+        return question.simulate(self.rng)
 
     def rating(self, measure: str, position: int | None) -> float | None:
         """Theirs after a trial or, with no position, at the end. None if it is no rating."""

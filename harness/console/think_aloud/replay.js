@@ -32,12 +32,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
     for (const trigger of page.querySelectorAll("[data-wait]")) {
       [trigger.hidden, trigger.nextElementSibling.hidden] = [true, false];
     }
-    for (const field of page.querySelectorAll("#form [name]")) {
-      const isChosen = field.value === given[field.name];
-      if (field.type === "radio") field.checked = isChosen;
-      else if (field.tagName === "BUTTON") field.classList.toggle("primary", isChosen);
-      else field.value = given[field.name] ?? "";
+    for (const button of page.querySelectorAll("#form button[name]")) {
+      button.classList.toggle("primary", button.value === given[button.name]);
     }
+    for (const form of page.querySelectorAll("#form form")) fillIn(form, given);
+    arrange(page);
   }
 
   let drawn = null;

@@ -12,7 +12,7 @@ from realtask.harness.console.refresh import watched
 from realtask.harness.engine.log import Answer, Participant
 from realtask.harness.engine.timeline import Screen, unpack
 from realtask.harness.runs.run import Run
-from realtask.harness.server.render import Renderer, styles
+from realtask.harness.server.render import Renderer, static, styles
 from realtask.harness.steps.trial import Trial
 from realtask.harness.think_aloud.audio import Recording
 from realtask.harness.think_aloud.passages import TRANSCRIPT, passages_in
@@ -63,7 +63,7 @@ def draw_replay(run: Run, person: Participant, answers: Sequence[Answer], audio:
     }
     parts = {kind: (HERE / f"replay.{kind}").read_text("utf-8") for kind in ("html", "css", "js")}
     replay = st.components.v2.component(
-        "replay", html=parts["html"], css=parts["css"], js=parts["js"]
+        "replay", html=parts["html"], css=parts["css"], js=str(static("form.js")) + parts["js"]
     )
     replay(key=key, data=data, on_note_change=action(keep_note))
 

@@ -224,10 +224,7 @@ class AdviceConfig(StudyConfig):
 
     def needs(self, labels: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
         """Answers to questions, given by their labels, as the values that are stored."""
-        return {
-            name: tuple(self.questions[name].value_of(label, self.scales) for label in own)
-            for name, own in labels.items()
-        }
+        return {name: self.questions[name].any_of(own, self.scales) for name, own in labels.items()}
 
     def parts_of(self, design: str) -> list[str]:
         """The designs that it is made of, after itself, since it may have its own introduction."""

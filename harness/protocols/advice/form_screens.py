@@ -30,7 +30,10 @@ class Asking:
         for name in (name for name in names if name in self.forms):
             form, statements = config.questionnaires[name], self.forms[name]
             scale, intro = config.scales[form.scale], fill(form.intro, self.words)
-            asks = ((s.measure, Ask(prompt=s.prompt, scale=form.scale)) for s in statements)
+            asks = (
+                (s.measure, Ask(prompt=s.prompt, scale=form.scale, grid=form.grid))
+                for s in statements
+            )
             yield Screen(
                 prefix + name,
                 form.title or config.wording.questionnaire,
@@ -83,7 +86,11 @@ class Asking:
             tuple(Panel((Prose(page.text),), title=page.title) for page in pages),
             tuple(config.question(key, self.words) for key in stage.ask),
         )
-        expected = {key: ask.expect for key in stage.ask if (ask := config.questions[key]).expect}
+        expected = {
+            key: ask.right_answers(ask.expect, config.scales)
+            for key in stage.ask
+            if (ask := config.questions[key]).expect
+        }
         again = Panel((Text(wording.quiz_again, strong=True),), "note")
         screens_out = stage.on_fail == "screened_out"
-        return quiz(form, config.needs(expected), stage.tries or 1, again, screens_out)
+        return quiz(form, expected, stage.tries or 1, again, screens_out)

@@ -132,7 +132,7 @@ def question_cautions(config: AdviceConfig) -> Iterator[str]:
                     'meets in turn. For that, ask it each "block".'
                 )
     for name, ask in config.questions.items():
-        is_open = ask.type == "number" and not ask.role and _is_repeated(config, name)
+        is_open = ask.is_number and not ask.role and _is_repeated(config, name)
         if is_open and _of_question(config, name).higher_is_better is None:
             yield (
                 f"questions.{name} is a number, so it is tested but stays out of the verdict. To "

@@ -26,7 +26,7 @@ def _background(config: AdviceConfig) -> list[str]:
     return [
         name
         for name, ask in config.questions.items()
-        if name in once and ask.role != "opinion" and (ask.options or ask.type == "number")
+        if name in once and ask.role != "opinion" and (ask.is_category or ask.is_number)
     ]
 
 

@@ -132,6 +132,12 @@ def _questions(config: AdviceConfig, plans: Mapping[str, ArmPlan]) -> Iterator[F
     for name, question in config.questions.items():
         yield from needs_problems(config, f"questions.{name}.only_if", question.only_if)
         yield from needs_problems(config, f"questions.{name}.expect", {name: question.expect or []})
+        if (
+            question.type == "ranking"
+            and question.expect
+            and sorted(question.expect) != sorted(question.options)
+        ):
+            yield f"questions.{name}.expect", "list every option once, in the right order."
         if name == "answer" and any(
             w == "with_answer"
             for p in plans.values()
