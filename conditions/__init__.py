@@ -13,6 +13,7 @@ from realtask.conditions.content import (
 from realtask.conditions.evidence import Evidence
 
 __all__ = [
+    "Audio",
     "Bars",
     "Bullets",
     "Evidence",
@@ -22,4 +23,5 @@ __all__ = [
     "Prose",
     "Table",
     "Text",
+    "Video",
 ]

@@ -48,6 +48,24 @@ class Overlay:
 
 
 @dataclass(frozen=True, config=_CONFIG)
+class Audio:
+    """A file relative to the item sheet. `alt` names it to a screen reader."""
+
+    file: str
+    alt: str = "Audio"
+    kind: Literal["audio"] = "audio"
+
+
+@dataclass(frozen=True, config=_CONFIG)
+class Video:
+    """A file relative to the item sheet. `alt` names it to a screen reader."""
+
+    file: str
+    alt: str = "Video"
+    kind: Literal["video"] = "video"
+
+
+@dataclass(frozen=True, config=_CONFIG)
 class Bullets:
     items: tuple[str, ...]
     kind: Literal["bullets"] = "bullets"
@@ -83,23 +101,26 @@ class Highlights:
     kind: Literal["highlights"] = "highlights"
 
 
-AnyBlock = Text | Prose | Images | Overlay | Bullets | Table | Bars | Highlights
+AnyBlock = Text | Prose | Images | Overlay | Audio | Video | Bullets | Table | Bars | Highlights
 Block = Annotated[AnyBlock, Field(discriminator="kind")]
 
 
-def with_images(block: AnyBlock, rename: Callable[[str], str]) -> AnyBlock:
-    """The block with each of its images passed through `rename`."""
+def with_files(block: AnyBlock, rename: Callable[[str], str]) -> AnyBlock:
+    """The block with each of its files passed through `rename`."""
     if isinstance(block, Images):
         return replace(block, files=tuple(map(rename, block.files)))
     if isinstance(block, Overlay):
         return replace(block, base=rename(block.base), over=rename(block.over))
-    return block
+    return replace(block, file=rename(block.file)) if isinstance(block, Audio | Video) else block
 
 
-def images_in(block: AnyBlock) -> tuple[str, ...]:
+def files_in(block: AnyBlock) -> tuple[tuple[str, str], ...]:
+    """Each file, with whether it is an `image`, `audio` or `video`."""
+    if isinstance(block, Audio | Video):
+        return ((block.file, block.kind),)
     if isinstance(block, Overlay):
-        return block.base, block.over
-    return block.files if isinstance(block, Images) else ()
+        return (block.base, "image"), (block.over, "image")
+    return tuple((file, "image") for file in block.files) if isinstance(block, Images) else ()
 
 
 def words_in(block: AnyBlock) -> tuple[str, ...]:
@@ -111,7 +132,7 @@ def words_in(block: AnyBlock) -> tuple[str, ...]:
             return (block.markdown,)
         case Images():
             return block.alt, *block.captions
-        case Overlay():
+        case Overlay() | Audio() | Video():
             return (block.alt,)
         case Bullets():
             return block.items

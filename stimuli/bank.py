@@ -28,6 +28,8 @@ class Item:
     right: Output | None
     wrong: Output | None
     changed_decision: str = ""  # On the item as its `changed.` columns alter it.
+    audio: str = ""
+    video: str = ""
 
 
 def under(prefix: str, cells: Mapping[str, str]) -> dict[str, str]:
@@ -57,6 +59,8 @@ def item_from_row(
         truth=truth,
         practice=practice,
         image=columns.get("image", ""),
+        audio=columns.get("audio", ""),
+        video=columns.get("video", ""),
         alt=columns.get("alt", ""),
         text=columns.get("text", ""),
         features=under("feature", cells),

@@ -13,6 +13,7 @@ from pi_heif import register_heif_opener
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from realtask.analysis.errors import InputError
+from realtask.stimuli.media import media_name
 
 LONGEST_SIDE = 1024
 MAX_PIXELS = 80_000_000
@@ -25,17 +26,26 @@ register_heif_opener()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS refuses these.
 
 
-def find_image(folder: Path, file: str) -> Path:
-    """A sheet names an image from its own folder, or from `images` within that."""
+def stored_as(folder: Path, file: str, kind: str) -> tuple[str, Path]:
+    """The opaque name and the path of an image, or of an audio, video or linked file."""
+    path = find_image(folder, file, kind)
+    return image_name(path) if kind == "image" else media_name(path, kind), path
+
+
+def find_image(folder: Path, file: str, kind: str = "image") -> Path:
+    """A file is named from the folder, or from `images`, `audio` or `video` within that."""
     name = file.replace("\\", "/")
     path = folder / name
     spellings = (name, unicodedata.normalize("NFD", name))  # A Mac stores accents separately.
-    for place in (each / spelt for each in (folder, folder / "images") for spelt in spellings):
+    within = folder / ("images" if kind == "image" else kind)
+    for place in (each / spelt for each in (folder, within) for spelt in spellings):
         with suppress(OSError, ValueError):  # Any text can stand in the cell.
             if place.is_file():
                 return place
+    what = "image" if kind == "image" else f"{kind} file"
+    hint = " A web address starts with https://." * (kind == "linked")
     raise InputError(
-        f"the image {str(path)[:300]} is missing. Add it, or correct its name and case."
+        f"the {what} {str(path)[:300]} is missing. Add it, or correct its name and case.{hint}"
     )
 
 

@@ -1,7 +1,7 @@
 """Turns screens into HTML. Templates escape everything, so a study's text stays text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -24,7 +24,7 @@ from realtask.harness.think_aloud import audio
 from realtask.harness.think_aloud.config import ThinkAloud
 
 HERE = Path(__file__).parent
-FORM_SCRIPTS = ["numbers.js", "form.js", "controls.js", "advice.js"]
+FORM_SCRIPTS = ["numbers.js", "form.js", "controls.js", "advice.js", "enlarge.js"]
 SCRIPTS = [
     *("storage.js", "events.js", "network.js", *FORM_SCRIPTS, "view.js"),
     *("host.js", "withdrawal.js", "player.js"),
@@ -34,17 +34,27 @@ _PLAYER_WORDS = ["loading", "offline", "saving", "still_failing", "withdrawn", "
 _IMAGE = re.compile(r'<img src="([^"]+)"')
 
 
+def served_at(name: str) -> str:
+    return f"img/{name}" if name.endswith(".webp") else f"file/{name}"
+
+
 class Renderer:
     def __init__(
-        self, config: StudyConfig, image_address: Callable[[str], str] = "img/{}".format
+        self,
+        config: StudyConfig,
+        address: Callable[[str], str] = served_at,
+        files: Mapping[str, str] | None = None,
     ) -> None:
+        """`files` are the study's own: those that its Markdown shows or links to."""
         self.config = config
         self.templates = Environment(
             loader=FileSystemLoader(HERE / "templates"), autoescape=True, trim_blocks=True
         )
         self.templates.filters |= {
-            "markdown": lambda text: Markup(to_html(self._with_contact(text), {}, image_address)),
-            "image_address": image_address,
+            "markdown": lambda text: Markup(
+                to_html(self._with_contact(text), files or {}, address)
+            ),
+            "address": address,
             "refusals": refusals,
             "shown_number": shown_number,
             "grids": _grids,
@@ -68,7 +78,8 @@ class Renderer:
         consent, note = self.config.consent, self.config.wording.consent_note
         panels = reading(consent) + ((Panel((Text(note),), "note"),) if note else ())
         form = self._macros.consent(consent.label, self.config.wording)
-        return {"stage": self.stage(consent.title, panels), "form": form}
+        stage = self.stage(consent.title, panels)
+        return {"stage": stage, "form": form, "images": _IMAGE.findall(stage)}
 
     def ending(self, ending: Ending, worded_as: str = "") -> dict[str, Any]:
         wording, reason = self.config.wording, worded_as or ending.reason
@@ -99,7 +110,7 @@ class Renderer:
             style, names = style + static("recorder.css"), SCRIPTS + RECORDER_SCRIPTS
         return self.templates.get_template("page.html").render(
             config=self.config,
-            first={half: Markup(html) for half, html in self.consent().items()},
+            first={half: Markup(self.consent()[half]) for half in ("stage", "form")},
             settings=settings,
             style=style,
             script=_scripts(names),

@@ -24,8 +24,10 @@ from realtask.harness.server import files
 from realtask.harness.server.limits import IMAGES_AT_ONCE, EntryRate, is_local, limited_body
 from realtask.harness.server.recording import recording_handlers
 from realtask.harness.server.render import Renderer
+from realtask.harness.server.stored_files import stored_file
 from realtask.harness.store.database import POSTGRES_CONNECTIONS, StoreUnavailable
 from realtask.harness.store.store import Erased
+from realtask.harness.study.base import Study
 from realtask.harness.study.placeholders import unwritten_consent
 
 Result = TypeVar("Result")
@@ -47,7 +49,7 @@ class Routes:
     def __init__(self, sessions: Sessions) -> None:
         self.sessions = sessions
         run = sessions.run
-        self.renderer = cache(lambda version: Renderer(run.version(version).config))
+        self.renderer = cache(lambda version: _renderer(run.version(version)))
         self.current = self.renderer(run.study.hash)
         html = self.current.page(run.name, files.streamlit_tags())
         self._page = files.Compressed(html.encode(), "text/html", PAGE_HEADERS)
@@ -112,13 +114,15 @@ class Routes:
         path = request.scope["path"]
         if path.startswith("/img/") and path.isprintable():
             return await self._joined_images(path.removeprefix("/img/").split("+"))
+        if path.startswith("/file/"):
+            return await stored_file(self.sessions.run, path.removeprefix("/file/"), self.off_loop)
         if path in files.bundle_paths():
             return files.bundle_file(path).response(request)
         raise HTTPException(404)
 
     async def _joined_images(self, names: list[str]) -> Response:
         """Images end to end, since a request costs more than an image's bytes."""
-        if len(names) > IMAGES_AT_ONCE:
+        if len(names) > IMAGES_AT_ONCE or not all(name.endswith(".webp") for name in names):
             raise HTTPException(404)
         images = []
         for name in names:
@@ -184,6 +188,10 @@ class Routes:
         if position.screens:
             reply["screens"] = {n: renderer.screen(s) for n, s in position.screens.items()}
         return reply | (renderer.ending(position.ending) if position.ending else {})
+
+
+def _renderer(study: Study) -> Renderer:
+    return Renderer(study.config, files=study.files)
 
 
 def _json(request: Request, reply: dict[str, Any]) -> Response:

@@ -9,12 +9,14 @@ from typing import Literal
 from realtask.analysis.errors import InputError
 from realtask.conditions.content import (
     AnyBlock,
+    Audio,
     Block,
     Images,
     Table,
     Text,
-    images_in,
-    with_images,
+    Video,
+    files_in,
+    with_files,
 )
 from realtask.conditions.designs.registry import Design
 from realtask.conditions.evidence import Evidence
@@ -23,7 +25,7 @@ from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.study.problems import RowProblems
 from realtask.harness.study.wording import PLACEHOLDER, fill
 from realtask.stimuli.bank import Item, Output, under
-from realtask.stimuli.images import find_image, image_name
+from realtask.stimuli.images import stored_as
 
 TaskName = Literal["proxy", "actual"]  # An explanation's form. The proxy form names no decision.
 
@@ -135,12 +137,19 @@ def _shown(config: AdviceConfig, item: Item, problems: RowProblems) -> tuple[Any
     shown: list[AnyBlock] = []
     if item.image:
         shown.append(Images((item.image,), item.alt or config.items.alt))
+    if item.video:
+        shown.append(Video(item.video, item.alt or config.wording.video))
+    if item.audio:
+        shown.append(Audio(item.audio, item.alt or config.wording.audio))
     if item.text:
         shown.append(Text(item.text))
     if any(item.features.values()):
         shown.append(Table(tuple(item.features.items())))
     if not shown:
-        problems.add(item.row, "there is nothing to show. Fill 'image', 'text' or 'feature.NAME'.")
+        problems.add(
+            item.row,
+            "there is nothing to show. Fill 'image', 'text', 'feature.NAME', 'audio' or 'video'.",
+        )
     return tuple(shown)
 
 
@@ -158,7 +167,8 @@ def _changed(config: AdviceConfig, item: Item, problems: RowProblems) -> Changed
         name: cells.get(f"feature.{name.lower()}", cell) for name, cell in item.features.items()
     }
     text, image = cells.get("text", item.text), cells.get("image", item.image)
-    other = replace(item, text=text, image=image, features=features)
+    audio, video = cells.get("audio", item.audio), cells.get("video", item.video)
+    other = replace(item, text=text, image=image, audio=audio, video=video, features=features)
     return Changed(_shown(config, other, problems), config.answers.as_shown(item.changed_decision))
 
 
@@ -173,19 +183,18 @@ def _proxy_fact(config: AdviceConfig, item: Item, problems: RowProblems) -> str:
     return fill(template, words)
 
 
-def name_images(
+def name_files(
     materials: Sequence[Material], rows: Sequence[int], folder: Path, problems: RowProblems
 ) -> tuple[list[Material], dict[str, Path]]:
-    """The materials with opaque names for their images, and the file behind each name."""
+    """The materials with opaque names for their files, and the file behind each name."""
 
-    def examine(file: str) -> tuple[str, Path] | InputError:
+    def examine(file: tuple[str, str]) -> tuple[str, Path] | InputError:
         try:
-            path = find_image(folder, file)
-            return image_name(path), path
+            return stored_as(folder, *file)
         except InputError as error:
             return error
 
-    used = [{file: None for b in each.blocks() for file in images_in(b)} for each in materials]
+    used = [{file: None for b in each.blocks() for file in files_in(b)} for each in materials]
     files = list({file: None for own in used for file in own})
     with ThreadPoolExecutor(4) as pool:
         found = dict(zip(files, pool.map(examine, files), strict=True))
@@ -193,13 +202,13 @@ def name_images(
         for error in (found[file] for file in own if isinstance(found[file], InputError)):
             problems.add(row, str(error))
     good = {file: each for file, each in found.items() if not isinstance(each, InputError)}
-    names = {file: good[file][0] if file in good else file for file in files}
+    names = {file[0]: good[file][0] if file in good else file[0] for file in files}
     return [_renamed(each, names) for each in materials], dict(good.values())
 
 
 def _renamed(material: Material, names: Mapping[str, str]) -> Material:
     def blocks(own: tuple[AnyBlock, ...]) -> tuple[AnyBlock, ...]:
-        return tuple(with_images(block, names.__getitem__) for block in own)
+        return tuple(with_files(block, names.__getitem__) for block in own)
 
     def version(own: Version | None) -> Version | None:
         return own and Version(

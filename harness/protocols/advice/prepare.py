@@ -11,7 +11,7 @@ from realtask.harness.protocols.advice.bank_checks import lopsided_answers, shor
 from realtask.harness.protocols.advice.conditions import ArmPlan, conditions_of, plans_of
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.leaks import find_leaks
-from realtask.harness.protocols.advice.materials import Material, make_materials, name_images
+from realtask.harness.protocols.advice.materials import Material, make_materials, name_files
 from realtask.harness.protocols.advice.measures import asked_in
 from realtask.harness.protocols.advice.outline import advice_outline
 from realtask.harness.protocols.advice.rules import IN_PROMPTS, config_problems
@@ -120,7 +120,7 @@ def _read_bank(
     decimal_comma = table.attrs.get("separator") == ";"
     materials = make_materials(config, plans, items, designs, decimal_comma, problems)
     find_leaks(config, plans, items, materials, problems)
-    prepared.items, images = name_images(materials, [i.row for i in items], sheet.parent, problems)
+    prepared.items, images = name_files(materials, [i.row for i in items], sheet.parent, problems)
     sources.images |= images
 
     bank = Bank(materials)

@@ -84,3 +84,13 @@ async function preload(screens) {
 
 const withPictures = (html) =>
   html.replace(/<img src="([^"]+)"/g, (_, at) => `<img src="${pictures.get(at).src}" data-file="${at}"`);
+
+// Clips are too big to fetch ahead, so one that an outage cut off is asked for again.
+document.addEventListener("error", async ({ target: clip }) => {
+  if (!(clip instanceof HTMLMediaElement)) return;
+  const { currentTime } = clip;
+  await backOff(4);
+  if (!clip.isConnected) return;
+  clip.load();
+  clip.currentTime = currentTime;
+}, true);

@@ -1,0 +1,57 @@
+"""Checks audio, video and documents, which are sent as they are under opaque names."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from realtask.analysis.errors import InputError
+
+MAX_BYTES = 50 * 2**20
+
+
+class Format(NamedTuple):
+    media_type: str
+    start: bytes  # A pattern for the first bytes of such a file.
+
+
+# No format here can hold a script that would run as part of the study's page.
+FORMATS = {
+    ".mp3": Format("audio/mpeg", rb"ID3|\xff[\xe0-\xff]"),
+    ".m4a": Format("audio/mp4", rb"....ftyp"),
+    ".wav": Format("audio/wav", rb"RIFF....WAVE"),
+    ".ogg": Format("audio/ogg", rb"OggS"),
+    ".flac": Format("audio/flac", rb"fLaC|ID3"),
+    ".mp4": Format("video/mp4", rb"....ftyp"),
+    ".webm": Format("video/webm", rb"\x1a\x45\xdf\xa3"),
+    ".pdf": Format("application/pdf", rb".*%PDF-"),
+    ".docx": Format(
+        "application/vnd.openxmlformats-officedocument.wordprocessingml.document", rb"PK"
+    ),
+    ".txt": Format("text/plain", rb""),
+}
+SUFFIXES = {
+    "audio": (".mp3", ".m4a", ".wav", ".ogg", ".flac", ".webm"),
+    "video": (".mp4", ".webm"),
+    "linked": tuple(FORMATS),
+}
+
+
+def media_type(name: str) -> str:
+    """Of a stored file."""
+    suffix = Path(name).suffix
+    return FORMATS[suffix].media_type if suffix in FORMATS else "image/webp"
+
+
+def media_name(path: Path, kind: str) -> str:
+    """Check the file, and name it by its content so that its address gives nothing away."""
+    suffix, what = path.suffix.lower(), f"the {kind} file {path}"
+    if suffix not in SUFFIXES[kind]:
+        raise InputError(f"{what} cannot be shown. Save it as one of {', '.join(SUFFIXES[kind])}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{what} is over the limit of {MAX_BYTES // 2**20} MB. Shrink it.")
+    with path.open("rb") as file:
+        if not re.match(FORMATS[suffix].start, file.read(1024), re.DOTALL):
+            raise InputError(f"{what} is not really a {suffix} file. Save it again as one.")
+        file.seek(0)
+        return hashlib.file_digest(file, "sha256").hexdigest()[:24] + suffix
