@@ -21,6 +21,8 @@ def check(study: StudyName = None, items: Items = None) -> None:
             print(f"Note: {caution}")
     if problem := unwritten_consent(loaded.config):
         print(f"Note: only this machine can join for now. {problem}")
-    counts = {"arm": len(loaded.arms()), "item": outline.items, "image": len(sources.images)}
+    images = sum(name.endswith(".webp") for name in sources.images)
+    counts = {"arm": len(loaded.arms()), "item": outline.items, "image": images}
+    counts["other file"] = len(sources.images) - images
     held = ", ".join(f"{n:,} {what}{'s' * (n > 1)}" for what, n in counts.items() if n)
     print(f"No problems in '{loaded.config.name}' ({held}).")

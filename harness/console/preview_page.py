@@ -8,6 +8,7 @@ from markupsafe import Markup
 from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.server.render import Renderer
+from realtask.stimuli.media import media_type
 
 SMALLEST_SCALE = 0.8  # Any smaller is hard to read, so a narrow page scrolls.
 # Each version has a frame of the device's size, so that it is laid out as it would be there.
@@ -36,7 +37,7 @@ def preview_page(
     size: tuple[int, int],
 ) -> str:
     def address(name: str) -> str:
-        return f"data:image/webp;base64,{base64.b64encode(image(name) or b'').decode()}"
+        return f"data:{media_type(name)};base64,{base64.b64encode(image(name) or b'').decode()}"
 
     renderer, frames = Renderer(config, address), []
     for title, screens in versions.items():

@@ -96,7 +96,8 @@ class RunStore:
         return {name for (name,) in self._rows(sa.select(images.c.name))}
 
     def first_images(self, count: int) -> list[tuple[str, bytes]]:
-        return [(name, data) for name, data in self._rows(sa.select(images).limit(count))]
+        query = sa.select(images).where(images.c.name.endswith(".webp")).limit(count)
+        return [(name, data) for name, data in self._rows(query)]
 
     def image(self, name: str) -> bytes | None:
         data: bytes | None = self._value(sa.select(images.c.data).where(images.c.name == name))

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Sources:
-    """Where a study's files are. Preparing a study notes each image that it uses."""
+    """Where a study's files are. Preparing a study notes each image or other file that it uses."""
 
     folder: Path
     items: Path | None = None
@@ -65,6 +65,7 @@ class Study(BaseModel, ABC):
 
     config: StudyConfig
     credit: str = ""  # Markdown that the materials' licence asks us to show.
+    files: dict[str, str] = {}  # The stored name of each file that the study's Markdown names.
     config_model: ClassVar[type[StudyConfig]]
     draws_activities: ClassVar[str] = ""  # Names the function that does, in Streamlit widgets.
 

@@ -8,6 +8,7 @@ from typing import Any
 from realtask.analysis.errors import InputError
 from realtask.harness.study.base import Sources, Study
 from realtask.harness.study.checks import outline_problems, wording_problems
+from realtask.harness.study.page_files import page_files
 from realtask.harness.study.problems import STUDY_FILE, in_study_file
 from realtask.harness.study.protocols import study_class
 from realtask.harness.study.settings import validate
@@ -98,12 +99,14 @@ def load_with_sources(study: str | Path | None, items: Path | None = None) -> tu
     config, found = validate(protocol.config_model, settings)
     if config is None:
         raise StudyProblems(path, list(map(in_study_file, found)))
-    problems = list(map(in_study_file, [*found, *wording_problems(config)]))
     sources = Sources(path.parent, items)
+    files, unusable = page_files(config, sources)
+    problems = list(map(in_study_file, [*found, *wording_problems(config), *unusable]))
     try:
         prepared = protocol.prepare(config, sources)
     except InputError as error:
         raise StudyProblems(path, [*problems, *str(error).splitlines()]) from None
+    prepared.files = files
     if problems := [*problems, *outline_problems(prepared.outline(), prepared.asked())]:
         raise StudyProblems(path, problems)
     return prepared, sources

@@ -33,9 +33,10 @@ def draw_replay(run: Run, person: Participant, answers: Sequence[Answer], audio:
             at_ms = audio.clock_at(second) if audio else answers[0].shown_at_ms + 1000 * second
             add_note(run.store, person.id, note["text"], at_ms, str(note["key"]))
 
-    config = run.version(person.version).config
+    study = run.version(person.version)
+    config = study.config
     passages = passages_in(run.store.events(TRANSCRIPT, person.id))
-    renderer = Renderer(config, str)
+    renderer = Renderer(config, str, study.files)
     screens: list[dict[str, Any]] = []
     timeline = unpack(run.store.timeline(person.id))
     for answer, start in zip(answers, starts(answers), strict=True):

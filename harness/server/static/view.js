@@ -160,7 +160,6 @@ formArea.addEventListener("submit", (event) => {
 });
 
 stage.addEventListener("click", (event) => {
-  event.target.closest(".several")?.classList.toggle("enlarged");
   const trigger = event.target.closest("[data-reveal]");
   if (!trigger || trigger.disabled || !current) return;
   note("opened");
@@ -173,6 +172,7 @@ for (const click of ["click", "auxclick"]) {
     if (link && button < 2) note("link", link.getAttribute("href"));
   });
 }
+stage.addEventListener("enlarged", ({ detail }) => note("enlarged", detail));
 // Media events do not bubble, so they are caught on their way down.
 for (const kind of ["play", "pause", "ended"]) {
   main.addEventListener(kind, ({ target }) => note(kind, target.currentTime.toFixed(1)), true);
