@@ -1,6 +1,7 @@
 """What differs between arms. These names are all that a researcher's own design needs."""
 
 from realtask.conditions.content import (
+    Audio,
     Bars,
     Bullets,
     Highlights,
@@ -9,6 +10,7 @@ from realtask.conditions.content import (
     Prose,
     Table,
     Text,
+    Video,
 )
 from realtask.conditions.evidence import Evidence
 

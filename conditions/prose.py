@@ -1,4 +1,4 @@
-"""Reads Markdown safely: HTML stays text, and a link leads only to the web, mail or a stored file."""
+"""Reads Markdown safely: HTML stays text, and links lead only to the web, mail or stored files."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping

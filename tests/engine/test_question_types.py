@@ -48,9 +48,11 @@ def test_simulated_people_answer_each_type_and_follow_its_branch(tmp_path):
     order = { prompt = "?", type = "ranking", options = ["x", "y"] }
     """
     tables = simulated_tables(own_study(tmp_path, BINARY + ADVICE + questions), 10)
-    assert set(tables.frames["ratings"].query("measure == 'sure'").value) <= set(range(50, 101, 5))
-    assert (tables.frames["ratings"].measure == "sure").sum() == 40
-    said = tables.frames["responses"].query("question != 'sure'")
+    assert set(tables.frames()["ratings"].query("measure == 'sure'").value) <= set(
+        range(50, 101, 5)
+    )
+    assert (tables.frames()["ratings"].measure == "sure").sum() == 40
+    said = tables.frames()["responses"].query("question != 'sure'")
     said = said.pivot(index="participant", columns="question", values="response")
     assert set(said["order"]) == {"x | y", "y | x"}
     assert list(said["which"].notna()) == list(said["used"].str.contains("Other"))

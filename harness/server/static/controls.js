@@ -8,21 +8,13 @@ document.addEventListener("input", ({ target }) => {
   for (const box of boxesBeside(target)) showPlace(box, values);
 }, true);
 
-// A browser reports no change for a click on the hidden handle, nor on iOS for a tap on the line.
-function setSlider(slider, value) {
-  slider.value = value;
+// A browser reports no change for a press on the hidden handle, nor on iOS for a tap on the line.
+let pressed = null;
+document.addEventListener("pointerdown", ({ target, button }) => (pressed = button === 0 ? target : null));
+document.addEventListener("pointerup", ({ target: slider, clientX }) => {
+  if (slider !== pressed || !slider.matches("#form .unset")) return;
+  const { left, right, width } = slider.getBoundingClientRect();
+  const share = (getComputedStyle(slider).direction === "rtl" ? right - clientX : clientX - left) / width;
+  slider.value = Number(slider.min) + share * (slider.max - slider.min);
   for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, { bubbles: true }));
-}
-document.addEventListener("click", ({ target, clientX }) => {
-  if (!target.matches("#form .unset")) return;
-  const { left, right, width } = target.getBoundingClientRect();
-  if (clientX < left || clientX > right) return;
-  const share = (getComputedStyle(target).direction === "rtl" ? right - clientX : clientX - left) / width;
-  setSlider(target, Number(target.min) + share * (target.max - target.min));
-});
-// A click on the prompt reaches the slider as one on the line would, and must not answer it.
-document.addEventListener("click", (event) => {
-  const prompt = event.target.closest("#form .slider label");
-  if (prompt) event.preventDefault();
-  prompt?.control.focus();
 });
