@@ -50,7 +50,7 @@ def _markdown(value: object, key: tuple[str, ...], is_markdown: bool = False) ->
             is_marked = (field.description or "").startswith("Markdown")
             yield from _markdown(getattr(value, name), (*key, name), is_marked)
     elif isinstance(value, Mapping | list | tuple):
-        for name, each in value.items() if isinstance(value, Mapping) else enumerate(value, 1):
-            yield from _markdown(each, (*key, str(name)), is_markdown)
+        for place, each in value.items() if isinstance(value, Mapping) else enumerate(value, 1):
+            yield from _markdown(each, (*key, str(place)), is_markdown)
     elif is_markdown and isinstance(value, str):
         yield ".".join(key), value

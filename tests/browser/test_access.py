@@ -40,6 +40,8 @@ def test_a_keyboard_alone_finishes_and_no_screen_has_a_serious_finding(server, n
         if screen["quick"]:
             page.keyboard.press("2")
         else:
+            for _ in screen["images"]:  # Each can be enlarged.
+                page.keyboard.press("Tab")
             for _ in screen["questions"]:
                 page.keyboard.press("Tab")
                 page.keyboard.press("Space")
