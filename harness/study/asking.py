@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from math import isfinite
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
@@ -97,7 +98,7 @@ class Ask(Strict):
         if self.type != "slider":
             if self.step or self.low_label or self.high_label:
                 raise ValueError('step, low_label and high_label need type = "slider"')
-        elif self.low is None or self.high is None:
+        elif self.low is None or self.high is None or not isfinite(self.high - self.low):
             raise ValueError("a slider needs low and high")
         elif (steps := self._span / Decimal(str(self._step))) != steps.to_integral_value():
             raise ValueError("step must lead from low to high in a whole number of steps")

@@ -29,7 +29,7 @@ answer = { use = "markdown", may_name_answers = true }
 marks = { use = "highlights", on_item = true }
 both = { combine = ["answer", "marks"] }
 [questions]
-sure = { prompt = "How sure are you?", type = "slider", low = 50, high = 100, low_label = "Guessing", high_label = "Certain" }
+sure = { prompt = "Sure?", type = "slider", low = 50, high = 100, low_label = "A guess" }
 used = { prompt = "What did you use?", type = "several", options = ["Text", "Sound", "Image"] }
 order = { prompt = "What helped most?", type = "ranking", options = ["Text", "Sound", "Image"] }
 easy = { prompt = "The task was easy to understand.", scale = "agree", grid = true }
@@ -94,7 +94,7 @@ def test_content_is_shown_and_answers_outlast_a_reload(tmp_path, new_person):
         page.keyboard.press("Escape")
         page.locator("audio").evaluate("(clip) => clip.play()")
         page.get_by_label("Junk").check()
-        page.get_by_text("How sure are you?").tap()
+        page.get_by_text("Sure?").tap()
         person.click("#form button")
         expect(page.locator(".refusal:visible")).to_have_text("Please choose a point on the line.")
         assert person.serious_findings() == []
