@@ -90,7 +90,7 @@ def _participants(
             "status": person.outcome or unfinished.get(person.id, "in_progress"),
             "excluded": person.excluded,
             "simulated": person.mode == "simulated",
-            "late": person.lapsed and person.finished_at is not None,
+            "late": person.lapsed and person.has_finished,
             "flags": flags.of(person.id),
             "failed_checks": person.failed_checks if person.finished_at else None,
             "started_at": _started_at(person),
@@ -122,7 +122,7 @@ def _started_at(person: Participant) -> str | None:
 
 def _duration(person: Participant) -> float | None:
     # A simulated person's time on the clock says nothing.
-    if person.finished_at is None or person.mode == "simulated":
+    if not (person.has_finished and person.finished_at) or person.mode == "simulated":
         return None
     return round(person.finished_at - person.started_at, 1)
 

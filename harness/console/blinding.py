@@ -27,7 +27,7 @@ def outcomes_open(run: Run, mode: Mode) -> bool:
     if st.session_state.get(_OPEN):
         # So is staying on one while more people finish.
         people = run.store.participants(mode)
-        sample = bool(people), sum(person.finished_at is not None for person in people)
+        sample = bool(people), sum(person.has_finished for person in people)
         if st.session_state[_RECORDED] != sample:
             st.session_state[_RECORDED] = sample
             note_look(run, mode)

@@ -41,6 +41,15 @@ class Participant:
     def cell(self) -> Cell:
         return Cell(self.arm, self.variant)
 
+    @property
+    def has_finished(self) -> bool:
+        """Someone who was screened out has a `finished_at` too, but did not do the study."""
+        return self.outcome == "finished"
+
+    @property
+    def is_screened_out(self) -> bool:
+        return self.outcome == "screened_out"
+
 
 class Answer(NamedTuple):
     """One screen, answered. Times ending in `_ms` are the browser's."""

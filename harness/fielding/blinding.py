@@ -10,7 +10,7 @@ OPENED = "outcomes opened"
 
 def record_look(run: Run, where: str) -> None:
     people = run.store.participants("live")
-    finished = sum(person.finished_at is not None for person in people)
+    finished = sum(person.has_finished for person in people)
     if people:
         run.store.record(OPENED, f"{where}, with {finished} finished", "live")
 

@@ -41,7 +41,7 @@ def _earned(run: Run, mode: Mode) -> dict[Participant, Decimal]:
     waiting = [
         (person, rule)
         for person in run.store.participants(mode)
-        if person.finished_at
+        if person.has_finished
         and person.id not in batched
         and person.excluded != CONSENT_REVOKED
         and outcome_of(run, person) == "finished"

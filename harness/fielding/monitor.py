@@ -22,15 +22,15 @@ def roster(run: Run, mode: Mode) -> pd.DataFrame:
     for person in run.store.participants(mode):
         step, screen = last_answers.get(person.id, (-1, "consent"))
         status, minutes, failed = "abandoned" if person.id in idle else "in_progress", None, None
-        if person.finished_at:
-            status, screen = person.outcome, ""
-            step = person.steps - 1 if status == "finished" else 0
+        status = person.outcome or status
+        if person.has_finished and person.finished_at:
+            step, screen = person.steps - 1, ""
             minutes, failed = (person.finished_at - person.started_at) / 60, person.failed_checks
         if mode == "simulated":
             minutes = None  # Their time on the clock says nothing.
         late = person.lapsed and status == "finished"
-        standing = (status, person.excluded, late, failed, minutes, step + 1, person.steps, screen)
-        rows.append((person.id, person.phase, person.arm, person.variant, *standing))
+        state = (status, person.excluded, late, failed, minutes, step + 1, person.steps, screen)
+        rows.append((person.id, person.phase, person.arm, person.variant, *state))
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"minutes": float, "failed_checks": float})
 
 
@@ -45,12 +45,24 @@ def cell_counts(people: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     finished = people["status"] == "finished"
     flags = people.assign(
         usable=finished & (people["excluded"] == ""),
-        excluded=people["excluded"] != "",
+        excluded=(people["excluded"] != "") & (people["status"] != "screened_out"),
         failed=people["failed_checks"] > 0,
         **{status: people["status"] == status for status in STATUSES},
     )
     totals = {name: (name, "sum") for name in (*STATUSES, "usable", "excluded", "failed", "late")}
     return flags.groupby(by).agg(**totals, median_minutes=("minutes", "median")).reset_index()
+
+
+def by_factor(people: pd.DataFrame) -> pd.DataFrame:
+    """A row for each person and factor. The variant `a/b` becomes `a/any` and `any/b`."""
+
+    def margins(variant: str) -> list[str]:
+        levels = variant.split("/")
+        places = range(len(levels))
+        return ["/".join(levels[n] if n == kept else "any" for n in places) for kept in places]
+
+    varied = people[people["variant"] != ""]
+    return varied.assign(variant=varied["variant"].map(margins)).explode("variant")
 
 
 def funnel(people: pd.DataFrame) -> pd.DataFrame:

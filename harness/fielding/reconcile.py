@@ -20,7 +20,7 @@ from realtask.harness.fielding.submissions import (
     read_submissions,
     stored_statuses,
 )
-from realtask.harness.runs.recruitment import ANONYMOUS, completion_code, outcome_of
+from realtask.harness.runs.recruitment import ANONYMOUS, Outcome, completion_code, outcome_of
 from realtask.harness.runs.run import Run
 from realtask.harness.store.store import Erased, Recruit
 
@@ -35,6 +35,12 @@ EXCLUSIONS = {
 }
 _UNDECIDED = ("RESERVED", "ACTIVE", "AWAITING REVIEW")
 _DECIDED = ("APPROVED", "PARTIALLY APPROVED", "REJECTED")
+# What to say of someone who was screened out here. Any other status agrees with that.
+_SCREENED_OUT = {
+    "AWAITING REVIEW": "Screened out here. Pay for their time, or ask them to return the study.",
+    "APPROVED": "Screened out here, but approved. Not analysed, and no bonus.",
+    "REJECTED": "Screened out here, which Prolific does not let you penalise. Undo the decision.",
+}
 _NO_RECORD = {
     None: "Submitted, but we have no record. Not analysed.",
     "withdrew": "Submitted, but withdrew here. Not analysed.",
@@ -109,11 +115,11 @@ def _covered(
 
 
 def _apply(run: Run, person: Participant, submission: Submission | None, before: Status) -> Status:
-    """Exclude or include someone if the platform's word has changed, and return that word."""
+    """Exclude or include someone if their status on the platform has changed, and return it."""
     status = submission.status if submission else before.status
     if status in _UNDECIDED and before.status in _DECIDED:
         status = before.status  # This export is older than the last.
-    reason = EXCLUSIONS.get(status, "") if person.finished_at else ""
+    reason = EXCLUSIONS.get(status, "") if person.has_finished else ""
     # An older export, which does not yet show that consent was revoked, must not undo it.
     is_still_revoked = person.excluded == CONSENT_REVOKED and not (
         submission and submission.replaces_revoked
@@ -129,7 +135,7 @@ def _apply(run: Run, person: Participant, submission: Submission | None, before:
 
 def _own_reason(run: Run, person: Participant) -> str:
     """What the study's rules say of someone whom the platform no longer keeps out."""
-    if not person.finished_at:
+    if not person.has_finished:
         return ""
     rules = run.version(person.version).config.exclusions
     minutes = sum(answer.rt_ms for answer in run.store.answers_of(person.id)) / 60_000
@@ -145,7 +151,9 @@ def _finding(
 ) -> str:
     if now.excluded == CONSENT_REVOKED:
         return "Revoked consent, so now excluded. Erase them if your ethics approval says so."
-    if not person.finished_at:
+    if person.is_screened_out:
+        return _SCREENED_OUT.get(now.status, "")
+    if not person.has_finished:
         place = "'{last_screen}' ({answered} of {screens} screens)".format_map(progress)
         return f"Submitted, but stopped after {place}. Not analysed." * is_claimed(now.status)
     if submission is None:
@@ -157,7 +165,12 @@ def _finding(
     if not is_claimed(now.status):
         until = "Excluded, with no bonus," if now.excluded else "No bonus"
         return f"Finished, but not submitted for payment. Consider paying. {until} until approved."
-    codes = {completion_code(run, "finished", version).upper() for version in run.versions()}
-    if submission.code and submission.code.upper() not in codes:
-        return "Finished, though the code entered is not ours."
-    return ""
+    if not submission.code or _is_code(run, "finished", submission.code):
+        return ""
+    if _is_code(run, "screened_out", submission.code):
+        return "Finished, though the code entered is that for people screened out. Pay in full."
+    return "Finished, though the code entered is not ours."
+
+
+def _is_code(run: Run, outcome: Outcome, code: str) -> bool:
+    return code.upper() in {completion_code(run, outcome, each).upper() for each in run.versions()}

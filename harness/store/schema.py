@@ -53,7 +53,7 @@ participants = sa.Table(
     sa.Column("excluded", sa.Text, nullable=False),
     sa.Column("outcome", sa.Text, nullable=False, server_default=""),
     # Both cover what each enrolment asks, which keeps it quick in a large run.
-    sa.Index("holders", "mode", "phase", "arm", "variant", "excluded", "lapsed", "finished_at"),
+    sa.Index("holders", "mode", "phase", "arm", "variant", "excluded", "outcome", "finished_at"),
     sa.Index("unfinished", "finished_at", "lapsed", "started_at"),
 )
 recruits = sa.Table(

@@ -40,11 +40,16 @@ _is_idle = sa.and_(
 _in_mode = _person.mode == bindparam("in_mode")
 IDLE = sa.select(_person.id).where(_in_mode, _is_idle)
 LAPSE = participants.update().where(_in_mode, ~_person.lapsed, _is_idle).values(lapsed=True)
+_in_phase = _in_mode & (_person.phase == bindparam("phase"))
+_holds_place = sa.and_(
+    ~_is_idle,
+    _person.outcome != "screened_out",
+    # A simulated sample is a fixed number recruited, as in `power`: exclusions are not replaced.
+    (_person.excluded == "") | (_person.mode == "simulated"),
+)
 HOLDERS = (
     sa.select(_person.arm, _person.variant, sa.func.count())
-    .where(_in_mode, _person.phase == bindparam("phase"), ~_is_idle)
-    # A simulated sample is a fixed number recruited, as in `power`: exclusions are not replaced.
-    .where((_person.excluded == "") | (_person.mode == "simulated"))
+    .where(_in_phase, _holds_place)
     .group_by(_person.arm, _person.variant)
 )
 FINISH = (

@@ -142,12 +142,16 @@ class Store(RunStore):
     def exclude(self, person: str, reason: str, *, by_platform: bool = False) -> None:
         """Set the reason why someone is left out; an empty one brings them back.
 
-        Only the platform's own word can undo a consent that was revoked there.
+        Only the platform can undo a consent that was revoked there. Nothing undoes screening out.
         """
         with self.database.exclusive() as connection:
             row = connection.execute(statements.PARTICIPANT, {"person": person}).first()
             if row is None:
                 raise Erased(person)
+            if Participant(*row).is_screened_out and not reason:
+                if not by_platform:
+                    raise InputError(f"{person} was screened out, so they stay excluded.")
+                reason = "screened out"
             if row.excluded == reason:
                 return
             if row.excluded == CONSENT_REVOKED and not by_platform:
@@ -258,7 +262,7 @@ class Store(RunStore):
         query = (
             sa.select(_person.id, answers.c.step, answers.c.screen)
             .join_from(participants, answers, is_last)
-            .where(_person.mode == mode, _person.finished_at.is_(None))
+            .where(_person.mode == mode, _person.outcome != "finished")
         )
         return {person: (step, screen) for person, step, screen in self._rows(query)}
 

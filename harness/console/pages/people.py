@@ -19,6 +19,7 @@ from realtask.harness.runs.run import Run
 TITLE = "People"
 ORDER = 30
 WHO = address.chooser_key("who")
+SCREENED_OUT = "They did not do the study, so they cannot be included again."
 NOT_UNDONE_HERE = {
     CONSENT_REVOKED: "Without their consent, they cannot be included again.",
     WITHHELD: "To include them again, restore their proposal on the Phases page.",
@@ -41,7 +42,8 @@ def draw(run: Run, mode: Mode) -> None:
     own = [record.id for record in sorted(records, key=lambda record: record.mode != mode)]
     address.choose("person", who if who in own else next(iter(own), ""))
 
-    people = roster(run, mode).replace({"status": {"in_progress": "in progress"}})
+    people = roster(run, mode)
+    people["status"] = [status.replace("_", " ") for status in people["status"]]
     ids = {k: v for k, v in run.store.recruit_ids().items() if not v.startswith(ANONYMOUS)}
     people.insert(1, "recruitment_id", [ids.get(person, "") for person in people["participant"]])
     matches = [who.casefold() in f"{p} {ids.get(p, '')}".casefold() for p in people["participant"]]
@@ -49,7 +51,8 @@ def draw(run: Run, mode: Mode) -> None:
     if who and found.empty and not records:
         st.info(f"Nobody here has the pseudonym or recruitment id '{plain(who)}'.")
     elif len(found) or not who:
-        show_table(found.drop(columns=["phase", "variant"]))
+        has_variants = people["variant"].any() and not run.study.has_phases
+        show_table(found.drop(columns=["phase"] if has_variants else ["phase", "variant"]))
     for record in records:
         _draw_exclusion(run, record, person_name(record.id, ids.get(record.id)))
     if records:
@@ -62,10 +65,10 @@ def _place(record: Participant) -> str:
 
 def _draw_exclusion(run: Run, person: Participant, name: str) -> None:
     key = f"exclusion/{person.id}/{person.excluded}"
-    standing = f"excluded: {plain(person.excluded)}" if person.excluded else "included"
-    summary = f"**{plain(name)}** ({_place(person)}) is {standing}."
-    if person.excluded in NOT_UNDONE_HERE:
-        st.container(border=True, width=620).write(f"{summary} {NOT_UNDONE_HERE[person.excluded]}")
+    state = f"excluded: {plain(person.excluded)}" if person.excluded else "included"
+    summary = f"**{plain(name)}** ({_place(person)}) is {state}."
+    if why := SCREENED_OUT if person.is_screened_out else NOT_UNDONE_HERE.get(person.excluded):
+        st.container(border=True, width=620).write(f"{summary} {why}")
         return
     with st.form(key, width=620):
         st.write(summary)

@@ -15,7 +15,7 @@ from realtask.harness.runs.run import Run
 TITLE = "Progress"
 ORDER = 10
 REFRESH_S = 10
-MOST_CELLS = 40
+MOST_CELLS = 16
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 
 
@@ -53,11 +53,12 @@ def _draw_counts(run: Run, mode: Mode) -> None:
     people = monitor.roster(run, mode)
     status, target = people["status"], run.study.config.recruitment.target
     usable = ((status == "finished") & (people["excluded"] == "")).sum()
-    minutes = people["minutes"].median()
+    minutes, screened_out = people["minutes"].median(), (status == "screened_out").sum()
     figures = {
         "Joined": len(people),
         "In progress": (status == "in_progress").sum(),
         "Abandoned": (status == "abandoned").sum(),
+        **({"Screened out": screened_out} if screened_out else {}),
         "Finished": (status == "finished").sum(),
         "Usable": f"{usable} of {target}" if target else usable,
         "Failed a check": (people["failed_checks"] > 0).sum(),
@@ -75,8 +76,7 @@ def _draw_counts(run: Run, mode: Mode) -> None:
         return
 
     st.subheader("Cells", anchor=False)
-    has_variants = 1 < people["variant"].nunique() <= MOST_CELLS and not people["phase"].any()
-    show_table(monitor.cell_counts(people, ["arm", "variant"] if has_variants else ["arm"]))
+    _draw_cells(people.assign(variant="") if run.study.has_phases else people)
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.subheader("Funnel", anchor=False)
@@ -91,6 +91,17 @@ def _draw_counts(run: Run, mode: Mode) -> None:
     if people["minutes"].notna().any():
         st.subheader("Time taken", anchor=False)
         st.vega_lite_chart(people[["arm", "minutes"]].dropna(), _DURATIONS)
+
+
+def _draw_cells(people: pd.DataFrame) -> None:
+    has_variants = people["variant"].any()
+    fits = len(people.value_counts(["arm", "variant"])) <= MOST_CELLS
+    show_table(
+        monitor.cell_counts(people, ["arm", "variant"] if has_variants and fits else ["arm"])
+    )
+    if has_variants and not fits:
+        st.caption("There are too many cells to list, so each factor is counted on its own.")
+        show_table(monitor.cell_counts(monitor.by_factor(people), ["arm", "variant"]))
 
 
 _BY_ARM = {"field": "arm", "type": "nominal", "title": "Arm", "scale": {"range": COLOURS}}

@@ -53,7 +53,7 @@ def draw(run: Run, mode: Mode) -> None:
 
 
 def _draw_notes(run: Run, person: Participant) -> None:
-    every(REFRESH_S, partial(_draw_standing, run, person))
+    every(REFRESH_S, partial(_draw_progress, run, person))
     with st.form(form := f"note/{person.id}", clear_on_submit=True, border=False):
         label = f"A note on what is happening now, for {plain(name_of(run, person))}"
         st.text_input(label, max_chars=MAX_NOTE, key=f"{form}/text")
@@ -71,7 +71,7 @@ def _add_note(run: Run, person: Participant, box: str, drawing: str) -> None:
         add_note(run.store, person.id, text, key=run.key(f"note {drawing} {text}"))
 
 
-def _draw_standing(run: Run, person: Participant) -> None:
+def _draw_progress(run: Run, person: Participant) -> None:
     from realtask.harness.think_aloud.audio import recording_of
 
     answers, audio = run.store.answers_of(person.id), recording_of(run.store, person.id)
@@ -81,7 +81,7 @@ def _draw_standing(run: Run, person: Participant) -> None:
         return
     place = f"Screen {answers[-1].step + 2} of {person.steps}, after {plain(answers[-1].screen)}."
     if person.finished_at:
-        st.info("They have finished.")
+        st.info("They have finished." if person.has_finished else "They were screened out.")
     elif not agreed_to_recording(answers):
         st.info(f"{place} They declined to be recorded.")
     elif audio and browser_now_ms(answers) - audio.spans[-1][1] < FRESH_AUDIO_MS:

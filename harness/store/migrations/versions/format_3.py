@@ -28,6 +28,9 @@ def upgrade() -> None:
         "participants", sa.Column("outcome", sa.Text(), nullable=False, server_default="")
     )
     op.execute("UPDATE participants SET outcome = 'finished' WHERE finished_at IS NOT NULL")
+    op.drop_index("holders", "participants")
+    counted = ["mode", "phase", "arm", "variant", "excluded", "outcome", "finished_at"]
+    op.create_index("holders", "participants", counted)
     op.alter_column("answers", "facts", new_column_name="record")
     connection = op.get_bind()
     for person in connection.scalars(sa.text("SELECT id FROM participants")).all():
