@@ -6,9 +6,6 @@ import typer
 
 from realtask.harness.cli.options import DEFAULT_DATA, Data, Db, Items, NewVersion, StudyName
 
-USUAL_SIZE = 300
-PROXY_TARGET_SIZE = 20  # The paper's sample. Each person's search fits thousands of models.
-
 
 def simulate(
     study: StudyName = None,
@@ -19,7 +16,7 @@ def simulate(
             min=1,
             max=1_000_000,
             help="How many people; at most, in each phase.",
-            show_default=f"{USUAL_SIZE}, or {PROXY_TARGET_SIZE} in a proxy-target study",
+            show_default="300, or 20 in a proxy-target study",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same people.")] = 0,
@@ -44,8 +41,6 @@ def simulate(
     from rich.progress import Progress
 
     from realtask.analysis.errors import InputError
-    from realtask.harness.protocols.crowd.config import CrowdConfig
-    from realtask.harness.protocols.crowd.phases import progress as phase_progress
     from realtask.harness.runs import simulate as simulation
     from realtask.harness.runs.run import find_run, require_same_study, start_run
     from realtask.harness.runs.study_meant import study_meant
@@ -53,13 +48,13 @@ def simulate(
     loaded, sources = study_meant(study, items, data, db)
     if not url and (held := find_run(data, db)):
         require_same_study(data, held.study, loaded)  # It may be being served, and still empty.
-    n = n or (PROXY_TARGET_SIZE if loaded.config.protocol == "proxy_target" else USUAL_SIZE)
+    n = n or loaded.simulated_size
     known = list(dict.fromkeys([*loaded.populations(), "null"]))
     crowd = simulation.Crowd(n, people or known[0], seed)
     if crowd.people not in known:
         raise InputError(f"This study has no people called '{people}'. Use {' or '.join(known)}.")
     gc.freeze()  # Collections need not scan the libraries and the study again and again.
-    has_phases = isinstance(loaded.config, CrowdConfig)
+    has_phases = loaded.has_phases
     with Progress(console=Console(stderr=True), transient=True) as progress:
         advance = partial(
             progress.advance, progress.add_task("Simulating", total=None if has_phases else n)
@@ -71,9 +66,12 @@ def simulate(
         else:
             run = start_run(data, loaded, sources, db, new_version)
             finished = simulation.simulate(run, crowd, advance)
-    short = " The study is full or paused." if finished < n else ""
+    took_part = round(progress.tasks[0].completed)
+    short = " The study is full or paused." if took_part < n else ""
     if has_phases and url:
         short = " They played the open phase: see `realtask phase --simulated`."
     elif has_phases:
-        short = f" {phase_progress(run, 'simulated').summary}"
+        short = f" {loaded.phase_summary(run, 'simulated')}"
+    if took_part > finished:
+        short = f" Screened out: {took_part - finished}.{short}"
     print(f"{finished} simulated '{crowd.people}' people finished in {url or data}.{short}")

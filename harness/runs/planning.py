@@ -9,10 +9,10 @@ from realtask.harness.study.load import load_study
 
 
 def outline_to_plan(study: str | None, items: Path | None, run: Path | None = None) -> Outline:
-    outline = (study_meant(study, items, run)[0] if run else load_study(study, items)).outline()
-    if outline.protocol != "advice":
+    loaded = study_meant(study, items, run)[0] if run else load_study(study, items)
+    if not loaded.plans_tests:
         raise InputError(
-            f"'{outline.study}' is a {outline.protocol} study. Power and preregistration cover "
-            "advice studies only."
+            f"'{loaded.config.name}' is a {loaded.config.protocol} study. Power and "
+            "preregistration cover advice studies only."
         )
-    return outline
+    return loaded.outline()

@@ -8,8 +8,6 @@ from realtask.harness.engine.allocation import Cell
 from realtask.harness.engine.log import Participant
 from realtask.harness.engine.records import Act
 from realtask.harness.engine.timeline import Timeline, unpack
-from realtask.harness.protocols.crowd import phases
-from realtask.harness.protocols.crowd.config import CLOSED, CrowdConfig
 from realtask.harness.runs.activity import Activity
 from realtask.harness.runs.messages import Entry, Happening, Position, Reply
 from realtask.harness.runs.recruitment import ANONYMOUS
@@ -51,7 +49,7 @@ def happenings_of(acts: list[Act]) -> list[Happening]:
 
 
 def simulate(run: Run, crowd: Crowd, advance: Callable[[], None] = lambda: None) -> int:
-    """Return how many finished, which is everyone unless the study fills up or is paused.
+    """Return how many finished. `advance` is called for each who took part, even if screened out.
 
     In a study with phases, the crowd comes to each open phase, which is then closed.
     """
@@ -61,12 +59,9 @@ def simulate(run: Run, crowd: Crowd, advance: Callable[[], None] = lambda: None)
             f"This run holds simulated '{earlier}' people, who must not mix with "
             f"'{crowd.people}' ones. Choose another --data folder."
         )
-    if not isinstance(run.study.config, CrowdConfig):
-        return _send(run, crowd, advance)
-    finished, phase = 0, phases.progress(run, "simulated").phase
-    while phase != CLOSED and not run.store.facts().get("paused"):
+    finished = _send(run, crowd, advance)
+    while not run.store.facts().get("paused") and run.study.next_phase(run, "simulated"):
         finished += _send(run, crowd, advance)
-        phase = phases.close(run, "simulated", phase, early=True)
     return finished
 
 
@@ -87,23 +82,23 @@ def _send(run: Run, crowd: Crowd, advance: Callable[[], None]) -> int:
         position = sessions.enter(entry, is_local=True)
         if (person := position.person) is None:
             refused += 1
-            # All that is left may hold their own proposal, but a pair has only two proposers.
+            # The work that is left may be about their own, so the next person may still fit.
             if refused <= 2 and run.store.records_of(ANONYMOUS + entry.browser):
                 continue
             break
         refused = 0
         if not position.ending:
             acts = crowd.acts(run.version(person.version), person.cell, sessions.timeline, number)
-            _act_out(sessions, person, acts)
-        finished += 1
+            position = _act_out(sessions, person, acts)
+        finished += bool(position.ending and position.ending.reason != "screened_out")
         advance()
     return finished
 
 
-def _act_out(sessions: _Keeping, person: Participant, acts: list[Act]) -> None:
+def _act_out(sessions: _Keeping, person: Participant, acts: list[Act]) -> Position:
     for step, screen in enumerate(sessions.timeline):
         if screen.activity:
             activity = Activity(sessions.store, person, step, screen)
             activity.add(0, *acts[step].moves)
             activity.finish()
-    sessions.submit(sessions.token(person.id), replies_of(acts), happenings_of(acts))
+    return sessions.submit(sessions.token(person.id), replies_of(acts), happenings_of(acts))

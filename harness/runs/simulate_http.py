@@ -9,6 +9,7 @@ import httpx
 
 from realtask.analysis.errors import InputError
 from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.records import End
 from realtask.harness.runs.messages import Submission
 from realtask.harness.runs.simulate import Crowd, happenings_of, replies_of
 from realtask.harness.study.base import Phase, Study
@@ -46,7 +47,7 @@ def simulate_over_http(
         acts = crowd.acts(study, cell, timeline, number)
         replies, happenings = replies_of(acts), happenings_of(acts)
         token, step = position["token"], position["step"]
-        while not timeline[step].is_end:
+        while not isinstance(end := timeline[step].record, End):
             events = [each for each in happenings if each.step == step]
             submission = Submission(token=token, answers=[replies[step]], events=events)
             acknowledged = _post(client, "api/answers", submission.model_dump())["step"]
@@ -54,7 +55,7 @@ def simulate_over_http(
                 raise InputError(f"{url} lost an answer that it had acknowledged.")
             step = acknowledged
         advance()
-        return True
+        return end.outcome == "finished"
 
     with httpx.Client(base_url=address.copy_with(query=None), timeout=15) as client:
         try:

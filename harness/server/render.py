@@ -21,7 +21,6 @@ from realtask.harness.study.base import reading
 from realtask.harness.study.config import StudyConfig
 from realtask.harness.study.wording import fill
 from realtask.harness.think_aloud import audio
-from realtask.harness.think_aloud.config import ThinkAloud
 
 HERE = Path(__file__).parent
 FORM_SCRIPTS = ["numbers.js", "form.js", "controls.js", "advice.js", "enlarge.js"]
@@ -105,8 +104,11 @@ class Renderer:
             "withdrawn": self.ending(Ending("withdrawn")),
         }
         style, names = styles(), SCRIPTS
-        if think_aloud := getattr(self.config, "think_aloud", None):
-            settings["recorder"] = _recorder_settings(think_aloud)
+        if recorder := self.config.recorder():
+            settings["recorder"] = recorder | {
+                "rate": audio.RATE,
+                "pieceMs": 1000 * audio.PIECE_SECONDS,
+            }
             style, names = style + static("recorder.css"), SCRIPTS + RECORDER_SCRIPTS
         return self.templates.get_template("page.html").render(
             config=self.config,
@@ -145,15 +147,6 @@ def _grids(questions: tuple[Question, ...]) -> list[tuple[tuple[Option, ...], li
     """Runs of questions, each with the columns that it shares if it is a grid."""
     runs = groupby(questions, lambda question: question.options if question.in_grid else ())
     return [(columns, list(run)) for columns, run in runs]
-
-
-def _recorder_settings(think_aloud: ThinkAloud) -> dict[str, Any]:
-    return {
-        "rate": audio.RATE,
-        "pieceMs": 1000 * audio.PIECE_SECONDS,
-        "remindMs": 1000 * think_aloud.remind_after_seconds,
-        "wording": think_aloud.wording.model_dump(),
-    }
 
 
 def styles() -> Markup:

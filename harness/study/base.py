@@ -67,7 +67,10 @@ class Study(BaseModel, ABC):
     credit: str = ""  # Markdown that the materials' licence asks us to show.
     files: dict[str, str] = {}  # The stored name of each file that the study's Markdown names.
     config_model: ClassVar[type[StudyConfig]]
-    draws_activities: ClassVar[str] = ""  # Names the function that does, in Streamlit widgets.
+    draws_activities: ClassVar[str] = ""  # The Streamlit function, as "module:name".
+    simulated_size: ClassVar[int] = 300  # How many people `simulate` sends, unless told.
+    has_phases: ClassVar[bool] = False
+    plans_tests: ClassVar[bool] = False  # Its tests follow from its design, so `power` covers it.
 
     @classmethod
     @abstractmethod
@@ -131,6 +134,14 @@ class Study(BaseModel, ABC):
         """The phase that new people join, given the run's facts."""
         return Phase()
 
+    def next_phase(self, run: Any, mode: Mode) -> bool:
+        """Close the run's open phase, however far it has got, and say whether another opened."""
+        return False
+
+    def phase_summary(self, run: Any, mode: Mode) -> str:
+        """A sentence on how far the run's open phase has got."""
+        return ""
+
     def current(self, phase: Phase, mode: Mode, store: "Store") -> Phase:
         """The phase with what it reads from people's own records, which may have been erased."""
         return phase
@@ -138,7 +149,7 @@ class Study(BaseModel, ABC):
     def shown(
         self, screens: dict[int, Screen], person: Participant, store: "Store"
     ) -> dict[int, Screen]:
-        """Screens as they are sent. Other people's words go in here, so no plan copies them."""
+        """Screens as they are sent. Other people's words go in here, not in stored timelines."""
         return screens
 
     @cached_property

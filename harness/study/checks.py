@@ -69,14 +69,15 @@ def size_problems(arms: Collection[ArmOutline]) -> Iterator[Found]:
             yield key, f"there are {len(names)}, but at most {MOST_LEVELS} can be analysed."
 
 
+def unused_plan_problems(outline: Outline) -> Iterator[str]:
+    """Keys under [analysis] that mean nothing to a study whose tests are fixed."""
+    for key in ("contrasts", "moderators", "pre_test"):
+        if getattr(outline.analysis, key):
+            yield in_study_file((f"analysis.{key}", "only advice studies use it. Remove it."))
+
+
 def outline_problems(outline: Outline, asked: Iterable[Asked]) -> Iterator[str]:
     """Mistakes under [people] and [analysis], which would otherwise show only after the study."""
-    if outline.protocol != "advice":
-        # Other protocols check their own people and families.
-        for key in ("contrasts", "moderators", "pre_test"):
-            if getattr(outline.analysis, key):
-                yield in_study_file((f"analysis.{key}", "only advice studies use it. Remove it."))
-        return
     yield from map(in_study_file, size_problems(outline.arms))
     if outline.people:
         from realtask.analysis.design.people import check_people

@@ -134,3 +134,11 @@ class StudyConfig(Strict):
     wording: Wording = Wording()
     people: dict[Name, People] = {}
     analysis: AnalysisPlan = AnalysisPlan()
+
+    def consent_forms(self) -> dict[str, Consent]:
+        """Every form that people may be asked to agree to, by its key in the study file."""
+        return {"consent": self.consent}
+
+    def recorder(self) -> dict[str, object]:
+        """The settings of the browser's voice recorder. Empty if nobody is recorded."""
+        return {}

@@ -7,7 +7,7 @@ from typing import Any
 
 from realtask.analysis.errors import InputError
 from realtask.harness.study.base import Sources, Study
-from realtask.harness.study.checks import outline_problems, wording_problems
+from realtask.harness.study.checks import outline_problems, unused_plan_problems, wording_problems
 from realtask.harness.study.page_files import page_files
 from realtask.harness.study.problems import STUDY_FILE, in_study_file
 from realtask.harness.study.protocols import study_class
@@ -107,7 +107,11 @@ def load_with_sources(study: str | Path | None, items: Path | None = None) -> tu
     except InputError as error:
         raise StudyProblems(path, [*problems, *str(error).splitlines()]) from None
     prepared.files = files
-    if problems := [*problems, *outline_problems(prepared.outline(), prepared.asked())]:
+    if prepared.plans_tests:
+        problems += outline_problems(prepared.outline(), prepared.asked())
+    else:
+        problems += unused_plan_problems(prepared.outline())
+    if problems:
         raise StudyProblems(path, problems)
     return prepared, sources
 

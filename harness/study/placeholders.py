@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from realtask.harness.study.config import Consent, StudyConfig
+from realtask.harness.study.config import StudyConfig
 from realtask.harness.study.problems import Found
 
 _FILLER = re.compile(
@@ -27,18 +27,11 @@ def _samples() -> set[str]:
     return {_words(form["text"]) for form in forms}
 
 
-def _forms(config: StudyConfig) -> dict[str, Consent]:
-    recording = getattr(config, "think_aloud", None)
-    return {"consent": config.consent} | (
-        {"think_aloud.consent": recording.consent} if recording else {}
-    )
-
-
 def filler_in_consent(config: StudyConfig) -> list[Found]:
     fix = "Write your own before you recruit."
     return [
         (f"{key}.text", f"it is still the placeholder ('{found[0] if found else ''}'). {fix}")
-        for key, form in _forms(config).items()
+        for key, form in config.consent_forms().items()
         if (found := _FILLER.search(form.text)) or not form.text.strip()
     ]
 
@@ -51,7 +44,7 @@ def unwritten_consent(config: StudyConfig) -> str:
             "it is realtask's sample. Write your own or, if these very words were approved, set "
             f"{key}.version to the approval's reference.",
         )
-        for key, form in _forms(config).items()
+        for key, form in config.consent_forms().items()
         if _words(form.text) in _samples() and form.version == "1"
     ]
     return " ".join(f"{key}: {problem}" for key, problem in filler_in_consent(config) or samples)

@@ -48,11 +48,11 @@ def finish(sessions, person, target=None):
 def fill_phase(sessions):
     """Everyone comes in turn, the proposers first, until the quota is met."""
     for number in count():
-        standing = arrive(sessions, who(number))
-        if standing.person and not standing.ending:
-            is_proposer = standing.person.phase == "propose"
-            finish(sessions, standing.person, f"Secret{number}?" if is_proposer else None)
-        elif not standing.person and number >= 6:
+        position = arrive(sessions, who(number))
+        if position.person and not position.ending:
+            is_proposer = position.person.phase == "propose"
+            finish(sessions, position.person, f"Secret{number}?" if is_proposer else None)
+        elif not position.person and number >= 6:
             return
 
 

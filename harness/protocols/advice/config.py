@@ -28,7 +28,7 @@ from realtask.harness.protocols.advice.stages import (
 )
 from realtask.harness.steps.answers import Choices, Number, Numbers
 from realtask.harness.study.asking import Ask, AskWithRole, Questionnaire, Scale
-from realtask.harness.study.config import Name, Page, StudyConfig
+from realtask.harness.study.config import Consent, Name, Page, StudyConfig
 from realtask.harness.study.wording import Wording
 from realtask.harness.think_aloud.config import ThinkAloud
 
@@ -218,6 +218,16 @@ class AdviceConfig(StudyConfig):
     arms: dict[Name, Arm] = Field(min_length=1)
     stages: dict[Name, Stage] = {}
     factors: dict[Name, Factor] = Field({}, max_length=10)
+
+    def consent_forms(self) -> dict[str, Consent]:
+        recording = {"think_aloud.consent": self.think_aloud.consent} if self.think_aloud else {}
+        return super().consent_forms() | recording
+
+    def recorder(self) -> dict[str, object]:
+        if not (settings := self.think_aloud):
+            return {}
+        remind_ms = 1000 * settings.remind_after_seconds
+        return {"remindMs": remind_ms, "wording": settings.wording.model_dump()}
 
     def question(self, name: str, words: Mapping[str, str]) -> Question:
         return self.questions[name].question(name, self.scales, words)

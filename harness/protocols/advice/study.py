@@ -50,6 +50,7 @@ class AdviceStudy(Study):
     forms: Forms = {}
     real_ai: bool = False
     config_model = AdviceConfig
+    plans_tests = True
 
     @classmethod
     def prepare(cls, config: AdviceConfig, sources: Sources) -> Self:

@@ -9,6 +9,7 @@ from realtask.harness.engine.allocation import Arm, Cell, next_cell
 from realtask.harness.engine.log import Mode, Participant
 from realtask.harness.engine.streams import stream
 from realtask.harness.engine.timeline import Screen, Timeline
+from realtask.harness.protocols.crowd import phases
 from realtask.harness.protocols.crowd import screens as build
 from realtask.harness.protocols.crowd.config import CLOSED, COLLECT, PROPOSE, RANK, CrowdConfig
 from realtask.harness.protocols.crowd.invented import preview_tasks
@@ -17,6 +18,7 @@ from realtask.harness.protocols.crowd.rules import config_problems
 from realtask.harness.protocols.crowd.state import Work, open_phase, standing_tasks, work_of
 from realtask.harness.protocols.crowd.workload import share_of, share_to_answer, share_to_rank
 from realtask.harness.protocols.outline import outline_of
+from realtask.harness.runs.run import Run
 from realtask.harness.study.base import Arrival, Log, Phase, Sources, Study
 from realtask.harness.study.problems import refuse_any
 
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 class CrowdStudy(Study):
     config: CrowdConfig
     config_model = CrowdConfig
+    has_phases = True
 
     @classmethod
     def prepare(cls, config: CrowdConfig, sources: Sources) -> Self:
@@ -43,6 +46,13 @@ class CrowdStudy(Study):
         """After the last phase has closed, its people can still come back for their code."""
         phase = open_phase(facts, mode)
         return Phase(COLLECT, phase.frozen) if phase.name == CLOSED else phase
+
+    def next_phase(self, run: Run, mode: Mode) -> bool:
+        name = open_phase(run.store.facts(), mode).name
+        return name != CLOSED and phases.close(run, mode, name, early=True) != CLOSED
+
+    def phase_summary(self, run: Run, mode: Mode) -> str:
+        return phases.progress(run, mode).summary
 
     def current(self, phase: Phase, mode: Mode, store: "Store") -> Phase:
         if phase.frozen.get("phase") == CLOSED:

@@ -49,7 +49,7 @@ class Scenario(Strict):
         return Proxy.of({default_criterion(survey, name) for name in self.start})
 
 
-class Task(Strict):
+class TaskSettings(Strict):
     strategies: tuple[Strategy, Strategy] = ("performance_first", "relevance_first")
     metric: Metric = "macro_f1"
     minutes: float = Field(15, gt=0, le=240, description="The cap on each task and tutorial.")
@@ -59,7 +59,7 @@ class Task(Strict):
 
 class ProxyTargetConfig(StudyConfig):
     survey: SurveySettings = SurveySettings()
-    task: Task = Task()
+    task: TaskSettings = TaskSettings()
     introduction: list[Page] = []
     tutorial: Scenario | None = Field(None, description="Practised before each task.")
     guides: dict[Strategy, str] = Field({}, description="Markdown shown in each tutorial.")

@@ -38,6 +38,7 @@ class ProxyTargetStudy(Study):
     factors: dict[str, int]
     config_model = ProxyTargetConfig
     draws_activities = "realtask.harness.workbench.in_study:draw_activity"
+    simulated_size = 20  # The paper's sample. Each person's search fits thousands of models.
     _left_out: tuple[str, ...] = ()  # Known only while the table is at hand, so never stored.
 
     @classmethod
