@@ -45,7 +45,7 @@ def tables_of(run: Run, *modes: Mode) -> Tables:
     facts = store.facts()
     with store.log(*modes) as (people, answers, events):
         flags = Flags(people, events, facts.get(RESTORES, []))
-        frames = study.tables(Log(people, flags.watch(answers), events, facts))
+        frames = study.tables(Log(people, flags.watch(answers), events, facts, store.jobs(*modes)))
     frames["events"] = events_table(events)
     participants = _participants(run, people, modes, events, flags)
     by_person = participants.set_index("participant")

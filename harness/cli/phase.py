@@ -9,7 +9,7 @@ from realtask.harness.cli.options import DEFAULT_DATA, Data, Db, Pilot
 
 if TYPE_CHECKING:
     from realtask.harness.engine.log import Mode
-    from realtask.harness.protocols.crowd.tasks import Task
+    from realtask.harness.protocols.crowd.tasks import ProposedTask
 
 
 def phase(
@@ -54,7 +54,7 @@ def phase(
     print(phases.progress(run, mode).summary)
 
 
-def _print_proposal(task: "Task") -> None:
+def _print_proposal(task: "ProposedTask") -> None:
     print(f"{task.label or task.proposer}{' (withheld)' * task.withheld}")
     for position, asked in enumerate(task.questions):
         # A stranger's text must not reach the terminal as control codes.

@@ -8,9 +8,25 @@ from typing import NamedTuple
 from realtask.harness.engine.streams import stream
 
 
+class Job(NamedTuple):
+    """A piece of work that only so many people are given: one item, or a pair to compare."""
+
+    item: str
+    versus: str = ""
+    types: tuple[str, ...] = ()  # Of the answers that it takes, if they differ by item.
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.item, self.versus
+
+
+JobCounts = Counter[tuple[str, str]]  # How many people hold each job, by its key.
+
+
 class Cell(NamedTuple):
     arm: str
     variant: str  # The counterbalancing order; empty if the arm has only one.
+    jobs: tuple[Job, ...] = ()  # One person's share of a phase's work. It is stored apart.
 
 
 @dataclass(frozen=True)

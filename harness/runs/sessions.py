@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from cachetools import TTLCache
 
-from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.allocation import Cell, JobCounts
 from realtask.harness.engine.log import RESTORES, SCREEN, Answer, Mode, Participant
 from realtask.harness.engine.questions import InvalidAnswer
 from realtask.harness.engine.timeline import Screen, Timeline, pack, released, unpack
@@ -30,7 +30,7 @@ from realtask.harness.runs.recruitment import (
 )
 from realtask.harness.runs.returning import History
 from realtask.harness.runs.run import Run
-from realtask.harness.store.store import Erased, Recruit
+from realtask.harness.store.store import Enrolment, Erased, Recruit
 from realtask.harness.study.base import Arrival, Study
 
 PHASE = "phase"  # The link's parameter by which someone asks to join a later phase.
@@ -83,8 +83,9 @@ class Sessions:
         if entry.agrees and entry.consent == self.config.consent.label:
             return self._enrol(recruit, arrival, entry.parameters.get("arm"))
         if mode != "preview" and self.run.study.can_fill_up():
-            holders = self.store.holders(mode, phase.name, self._idle_s)
-            if self.run.study.assign(replace(arrival, holders=holders)) is None:
+            among = (mode, phase.name, self._idle_s)
+            holders, held = self.store.holders(*among), self.store.jobs_held(*among)
+            if self.run.study.assign(replace(arrival, holders=holders, jobs_held=held)) is None:
                 return self._turn_away(recruit, "study_full")
         return Position()
 
@@ -222,17 +223,16 @@ class Sessions:
         pseudonym = f"{'p' if mode == 'live' else mode}-{name}"
         timelines: list[Timeline] = []
 
-        def place(holders: Mapping[Cell, int]) -> tuple[Participant, bytes] | None:
-            here = replace(arrival, holders=holders)
+        def place(holders: Mapping[Cell, int], held: JobCounts) -> Enrolment | None:
+            here = replace(arrival, holders=holders, jobs_held=held)
             cell = study.preview(here, wanted_arm) if mode == "preview" else study.assign(here)
             if cell is None:
                 return None
             timelines.append(timeline := study.timeline(cell, seed, arrival.phase))
             who = (pseudonym, mode, recruit.phase, cell.arm, cell.variant, seed)
             consent = self.config.consent.label
-            return Participant(*who, study.hash, consent, len(timeline) - 1, time.time()), pack(
-                timeline
-            )
+            person = Participant(*who, study.hash, consent, len(timeline) - 1, time.time())
+            return Enrolment(person, pack(timeline), cell.jobs)
 
         person = self.store.enrol(recruit, self._idle_s, place)
         if person is None:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import httpx
+from pydantic import TypeAdapter
 
 from realtask.analysis.errors import InputError
 from realtask.harness.engine.allocation import Cell
@@ -17,6 +18,7 @@ from realtask.harness.study.base import Phase, Study
 AT_ONCE = 25
 PATIENCE_S = 120
 LONGEST_PAUSE_S = 2
+_CELL = TypeAdapter(Cell)
 
 
 def simulate_over_http(
@@ -40,7 +42,7 @@ def simulate_over_http(
         place = position.get("simulated", {})
         if place.get("version") != study.hash:
             raise InputError(f"{url} serves another study, or version, than the one given here.")
-        cell = Cell(*place["cell"])
+        cell = _CELL.validate_python(place["cell"])
         timeline = study.timeline(cell, place["seed"], Phase())
         if any(screen.activity for screen in timeline):
             raise InputError("This study's activities cannot be played over HTTP. Leave out --url.")

@@ -145,7 +145,9 @@ class Routes:
         if person := position.person:
             reply |= {"token": self.sessions.token(person.id), "steps": person.steps}
             if person.mode == "simulated":  # Enough to rebuild their timeline from the study.
-                place = {"cell": person.cell, "seed": person.seed, "version": person.version}
+                jobs = await self.off_loop(self.sessions.store.jobs_of, person.id)
+                cell = person.cell._replace(jobs=jobs)
+                place = {"cell": cell, "seed": person.seed, "version": person.version}
                 reply["simulated"] = place
         elif not position.ending:
             reply = {

@@ -84,6 +84,19 @@ batches = sa.Table(
     sa.Column("lines", sa.Text, nullable=False),
     sa.Column("may_repeat", sa.Boolean, nullable=False),
 )
+# Each person's share of a phase's work. The mode and phase are repeated so that counting is quick.
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    _owner(),
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("mode", sa.Text, nullable=False),
+    sa.Column("phase", sa.Text, nullable=False),
+    sa.Column("item", sa.Text, nullable=False),
+    sa.Column("versus", sa.Text, nullable=False),
+    sa.Column("types", sa.JSON, nullable=False),
+    sa.Index("jobs_held", "mode", "phase", "item", "versus", "participant"),
+)
 plans = sa.Table("plans", metadata, _owner(), sa.Column("plan", sa.LargeBinary, nullable=False))
 # A step that a branch led past has a row too, with no screen, so progress is a count of rows.
 answers = sa.Table(

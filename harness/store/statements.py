@@ -4,7 +4,15 @@ import sqlalchemy as sa
 from sqlalchemy import bindparam
 
 from realtask.harness.engine.log import Answer, Event
-from realtask.harness.store.schema import answers, events, facts, leavers, participants, recruits
+from realtask.harness.store.schema import (
+    answers,
+    events,
+    facts,
+    jobs,
+    leavers,
+    participants,
+    recruits,
+)
 
 _person = participants.c
 
@@ -51,6 +59,16 @@ HOLDERS = (
     sa.select(_person.arm, _person.variant, sa.func.count())
     .where(_in_phase, _holds_place)
     .group_by(_person.arm, _person.variant)
+)
+_in_jobs_phase = (jobs.c.mode == bindparam("in_mode")) & (jobs.c.phase == bindparam("phase"))
+_without_place = sa.select(_person.id).where(_in_phase, ~_holds_place)
+JOBS_HELD = (
+    sa.select(jobs.c.item, jobs.c.versus, sa.func.count())
+    .where(_in_jobs_phase, jobs.c.participant.not_in(_without_place))
+    .group_by(jobs.c.item, jobs.c.versus)
+)
+JOBS = sa.select(jobs.c.participant, jobs.c.item, jobs.c.versus, jobs.c.types).order_by(
+    jobs.c.participant, jobs.c.number
 )
 FINISH = (
     participants.update()

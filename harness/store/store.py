@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from realtask.analysis.errors import InputError
-from realtask.harness.engine.allocation import Cell
+from realtask.harness.engine.allocation import Cell, Job, JobCounts
 from realtask.harness.engine.log import CONSENT_REVOKED, Answer, Event, Mode, Participant
 from realtask.harness.engine.records import End, Page, dump_record, load_record
 from realtask.harness.engine.timeline import Timeline, next_step
@@ -19,6 +20,7 @@ from realtask.harness.store.run_store import RunStore, add_to_audit
 from realtask.harness.store.schema import (
     answers,
     events,
+    jobs,
     leavers,
     participants,
     plans,
@@ -43,6 +45,12 @@ class Leaving(NamedTuple):
     mode: Mode
     phase: str
     reason: str  # "withdrew", "erased" or "lost".
+
+
+class Enrolment(NamedTuple):
+    person: Participant
+    timeline: bytes
+    jobs: Sequence[Job]
 
 
 class Erased(LookupError):
@@ -104,6 +112,28 @@ class Store(RunStore):
         with self.database.transaction() as connection:
             return _holders(connection, mode, phase, time.time() - idle_s)
 
+    def jobs_held(self, mode: Mode, phase: str, idle_s: float) -> JobCounts:
+        """How many of those who hold a place have each job."""
+        with self.database.transaction() as connection:
+            return _jobs_held(connection, mode, phase, time.time() - idle_s)
+
+    def jobs_of(self, person: str) -> tuple[Job, ...]:
+        rows = self._rows(statements.JOBS.where(jobs.c.participant == person))
+        return tuple(Job(item, versus, tuple(types)) for _, item, versus, types in rows)
+
+    def jobs(self, *modes: Mode) -> dict[str, list[Job]]:
+        """By person."""
+        found: dict[str, list[Job]] = {}
+        for who, item, versus, types in self._rows(statements.JOBS.where(jobs.c.mode.in_(modes))):
+            found.setdefault(who, []).append(Job(item, versus, tuple(types)))
+        return found
+
+    def take_back(self, person: str, gone: Iterable[Job]) -> None:
+        """Free these jobs of someone's for other people."""
+        is_gone = sa.tuple_(jobs.c.item, jobs.c.versus).in_([job.key for job in gone])
+        with self.database.transaction() as connection:
+            connection.execute(jobs.delete().where(jobs.c.participant == person, is_gone))
+
     def idle(self, mode: Mode, idle_s: float) -> set[str]:
         """Those who hold no place just now, having done nothing for `idle_s`."""
         rows = self._rows(statements.IDLE, in_mode=mode, cutoff=time.time() - idle_s)
@@ -113,7 +143,7 @@ class Store(RunStore):
         self,
         recruit: Recruit,
         idle_s: float,
-        place: Callable[[Mapping[Cell, int]], tuple[Participant, bytes] | None],
+        place: Callable[[Mapping[Cell, int], JobCounts], Enrolment | None],
     ) -> Participant | None:
         """Return the recruit's record, making it with `place` if they are new and there is room.
 
@@ -124,20 +154,20 @@ class Store(RunStore):
                 if (known.mode, known.phase) == (recruit.mode, recruit.phase):
                     return known
             cutoff = time.time() - idle_s
-            placed = place(_holders(connection, recruit.mode, recruit.phase, cutoff))
+            among = (connection, recruit.mode, recruit.phase, cutoff)
+            placed = place(_holders(*among), _jobs_held(*among))
             if placed is None:
                 return None
             connection.execute(statements.LAPSE, {"in_mode": recruit.mode, "cutoff": cutoff})
-            person, plan = placed
+            person, plan, share = placed
             connection.execute(participants.insert(), asdict(person))
             connection.execute(recruits.insert(), {"participant": person.id, **recruit._asdict()})
             connection.execute(plans.insert(), {"participant": person.id, "plan": plan})
+            if share:
+                whose = {"participant": person.id, "mode": person.mode, "phase": person.phase}
+                rows = [whose | {"number": n} | job._asdict() for n, job in enumerate(share)]
+                connection.execute(jobs.insert(), rows)
         return person
-
-    def set_variant(self, person: str, variant: str) -> None:
-        with self.database.transaction() as connection:
-            update = participants.update().where(_person.id == person)
-            connection.execute(update.values(variant=variant))
 
     def exclude(self, person: str, reason: str, *, by_platform: bool = False) -> None:
         """Set the reason why someone is left out; an empty one brings them back.
@@ -357,6 +387,14 @@ def _answers(
 ) -> Iterator[Answer]:
     for rows in connection.execute(query, values).partitions():
         yield from (Answer._make((*row[:3], load_record(row[3]), *row[4:])) for row in rows)
+
+
+def _jobs_held(connection: sa.Connection, mode: Mode, phase: str, cutoff: float) -> JobCounts:
+    if not phase:  # Only phases have work to share out.
+        return Counter()
+    values = {"in_mode": mode, "phase": phase, "cutoff": cutoff}
+    counts = connection.execute(statements.JOBS_HELD, values)
+    return Counter({(item, versus): count for item, versus, count in counts})
 
 
 def _holders(connection: sa.Connection, mode: Mode, phase: str, cutoff: float) -> dict[Cell, int]:

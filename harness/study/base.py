@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +13,7 @@ from pydantic import BaseModel
 
 from realtask.analysis.design.outline import Outline
 from realtask.conditions.content import Prose
-from realtask.harness.engine.allocation import Arm, Cell, next_cell
+from realtask.harness.engine.allocation import Arm, Cell, Job, JobCounts, next_cell
 from realtask.harness.engine.log import Answer, Event, Mode, Participant
 from realtask.harness.engine.records import Act
 from realtask.harness.engine.timeline import Panel, Screen, Timeline, ending
@@ -50,6 +51,7 @@ class Arrival:
     allocation_seed: str
     phase: Phase
     earlier: Sequence[str] = ()  # The same person's pseudonyms in earlier phases.
+    jobs_held: JobCounts = field(default_factory=Counter)
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Log:
     answers: Iterable[Answer]  # By person, then step. It can be read once.
     events: Sequence[Event]
     facts: Mapping[str, Any]
+    jobs: Mapping[str, Sequence[Job]] = field(default_factory=dict)  # By person.
 
 
 class Study(BaseModel, ABC):

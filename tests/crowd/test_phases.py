@@ -22,7 +22,6 @@ from realtask.harness.engine.timeline import unpack
 from realtask.harness.export import tables_of
 from realtask.harness.protocols.crowd import phases
 from realtask.harness.protocols.crowd.graph import draw_graph, mended
-from realtask.harness.protocols.crowd.workload import handed_out, share_of
 from realtask.harness.runs.messages import Reply
 from realtask.harness.runs.simulate import Crowd, simulate
 from realtask.harness.study.load import load_study
@@ -64,7 +63,11 @@ def reach(sessions, phase):
 
 
 def held(sessions, phase):
-    return handed_out(sessions.store.holders("live", phase, 1200))
+    return sessions.store.jobs_held("live", phase, 1200)
+
+
+def tasks_of(sessions, person):
+    return [label for job in sessions.store.jobs_of(person.id) for label in job.key if label]
 
 
 @pytest.fixture
@@ -99,15 +102,17 @@ def test_a_numeric_question_needs_a_unit(sessions):
 def test_every_quota_is_met_exactly_and_nobody_meets_their_own_task(sessions):
     reach(sessions, "closed")
     state = sessions.store.facts()["crowd"]["live"]
-    assert held(sessions, "rank")[0] == {tuple(pair): 3 for pair in state["pairs"]}
-    assert held(sessions, "collect")[1] == dict.fromkeys(state["selected"], 5)
+    assert {pair: n for pair, n in held(sessions, "rank").items() if all(pair)} == {
+        tuple(pair): 3 for pair in state["pairs"]
+    }
+    assert held(sessions, "collect") == {(task, ""): 5 for task in state["selected"]}
     label = {task.proposer: task.label for task in phases.proposals(sessions.run, "live")}
     for number in range(6):
         records = {person.phase: person for person in sessions.store.records_of(who(number))}
         own = label[records.pop("propose").id]
         assert "rank" in records
-        assert all(own not in person.variant for person in records.values())
-        assert len(share_of(records["rank"].variant).pairs) <= 3
+        assert all(own not in tasks_of(sessions, person) for person in records.values())
+        assert 0 < sum(bool(job.versus) for job in sessions.store.jobs_of(records["rank"].id)) <= 3
     arms = Counter(p.arm for p in sessions.store.participants("live") if p.phase == "propose")
     assert arms == {"no_example": 2, "obesity": 2, "savings": 2}
     assert arrive(sessions, who(99)).ending.reason == "study_full"
@@ -125,7 +130,7 @@ def test_quotas_hold_under_concurrent_arrivals_and_dropouts(small_study, tmp_pat
 
     placed = rush(100)
     assert len(placed) < 16
-    assert set(held(sessions, "collect")[1].values()) == {5}
+    assert set(held(sessions, "collect").values()) == {5}
     for person in placed[::2]:
         finish(sessions, person)
     later = time.time() + 3600
@@ -161,7 +166,7 @@ def test_a_withheld_proposal_is_replaced_and_never_shown(sessions):
 def test_erasing_a_proposer_leaves_none_of_their_words(sessions, tmp_path):
     reach(sessions, "collect")
     waiting = arrive(sessions, who(50)).person
-    label = next(iter(share_of(waiting.variant).tasks))
+    label = tasks_of(sessions, waiting)[0]
     task = next(task for task in phases.proposals(sessions.run, "live") if task.label == label)
     words = task.questions[0].text
     assert words in str(arrive(sessions, who(50)).screens)
@@ -171,7 +176,7 @@ def test_erasing_a_proposer_leaves_none_of_their_words(sessions, tmp_path):
     assert words not in shown
     assert "withdrawn" in shown
     assert finish(sessions, waiting).ending.reason == "finished"
-    assert label not in arrive(sessions, who(51)).person.variant
+    assert label not in tasks_of(sessions, arrive(sessions, who(51)).person)
     tables = tables_of(sessions.run, "live")
     kept = [
         *(path.read_bytes().decode("latin-1") for path in tmp_path.glob("run.sqlite*")),
@@ -255,8 +260,7 @@ def test_answers_to_a_placeholder_never_count_even_once_its_task_is_restored(ses
     for phase, table in (("rank", "votes"), ("collect", "answers")):
         reach(sessions, phase)
         person = arrive(sessions, who(900)).person
-        share = share_of(person.variant)
-        label = share.pairs[0][0] if share.pairs else next(iter(share.tasks))
+        label = tasks_of(sessions, person)[0]
         phases.withhold(sessions.run, "live", label)
         assert "has been withdrawn" in repr(arrive(sessions, who(900)).screens)
         finish(sessions, person)

@@ -8,7 +8,7 @@ from realtask.harness.engine.log import Mode
 from realtask.harness.protocols.crowd import phases
 from realtask.harness.protocols.crowd.config import CLOSED, COLLECT, PROPOSE, RANK, CrowdConfig
 from realtask.harness.protocols.crowd.state import open_phase
-from realtask.harness.protocols.crowd.tasks import Task
+from realtask.harness.protocols.crowd.tasks import ProposedTask
 from realtask.harness.runs.run import Run
 
 TITLE = "Phases"
@@ -49,7 +49,7 @@ def draw(run: Run, mode: Mode) -> None:
 
 
 def _draw_closing(
-    run: Run, mode: Mode, now: phases.Progress, tasks: list[Task], shown: frozenset[str]
+    run: Run, mode: Mode, now: phases.Progress, tasks: list[ProposedTask], shown: frozenset[str]
 ) -> None:
     st.write(f"{ON_CLOSING[now.phase]} It cannot be undone. People under way can still finish.")
     key = f"sure/{mode}/{now.phase}"
@@ -78,7 +78,9 @@ def _draw_closing(
     )
 
 
-def _draw_review(run: Run, mode: Mode, tasks: list[Task], answers: dict[str, int]) -> list[Task]:
+def _draw_review(
+    run: Run, mode: Mode, tasks: list[ProposedTask], answers: dict[str, int]
+) -> list[ProposedTask]:
     """Returns those on the page that it drew."""
     st.subheader("Proposals", anchor=False)
     if not tasks:

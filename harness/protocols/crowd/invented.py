@@ -2,7 +2,7 @@
 
 from random import Random
 
-from realtask.harness.protocols.crowd.tasks import BOOLEAN, NUMERIC, Asked, Task, label_of
+from realtask.harness.protocols.crowd.tasks import BOOLEAN, NUMERIC, Asked, ProposedTask, label_of
 
 # By theme: something that people do, and the unit of how much they do it in a week.
 HABITS = [
@@ -57,7 +57,10 @@ def invent(theme: int, inputs: int, numeric_share: float, rng: Random) -> tuple[
     )
 
 
-def preview_tasks(inputs: int) -> dict[str, Task]:
+def preview_tasks(inputs: int) -> dict[str, ProposedTask]:
     rng = Random(1)
     labels = [label_of("preview", number + 1) for number in range(PREVIEW_TASKS)]
-    return {label: Task(label, "", invent(n, inputs, 0.35, rng)) for n, label in enumerate(labels)}
+    return {
+        label: ProposedTask(label, "", invent(n, inputs, 0.35, rng))
+        for n, label in enumerate(labels)
+    }

@@ -1,6 +1,6 @@
 """Simulated people for each phase. They show the machinery, and nothing about real people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from math import exp, sqrt
 from random import Random
@@ -12,7 +12,7 @@ from realtask.harness.engine.streams import stream
 from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.crowd.config import CrowdConfig
 from realtask.harness.protocols.crowd.invented import HABITS, invent
-from realtask.harness.protocols.crowd.screens import SIDES
+from realtask.harness.protocols.crowd.records import SIDES
 from realtask.harness.protocols.crowd.tasks import BOOLEAN, question_name
 from realtask.harness.steps.simulated import SimulatedPerson, nearest_point
 
@@ -73,10 +73,12 @@ def _describe(screen: Screen, task: Traits, rng: Random) -> Values:
     return {question.name: values[question.name] for question in screen.questions}
 
 
-def _judge(screen: Screen, task: Traits, rng: Random) -> Values:
+def _judge(names: Sequence[Mapping[str, str]], task: Traits, rng: Random) -> Values:
+    chances = {"objective": task.objective, "answerable": 0.87}
     return {
-        q.name: str(int(rng.random() < (task.objective if "objective" in q.name else 0.87)))
-        for q in screen.questions
+        name: str(int(rng.random() < chances[measure]))
+        for of_question in names
+        for measure, name in of_question.items()
     }
 
 
@@ -113,8 +115,8 @@ class CrowdMember(SimulatedPerson):
     def describe(self, screen: Screen, label: str) -> Act:
         return self.takes(25, _describe(screen, self._task(label), self.rng))
 
-    def judge(self, screen: Screen, label: str) -> Act:
-        return self.takes(25, _judge(screen, self._task(label), self.rng))
+    def judge(self, names: Sequence[Mapping[str, str]], label: str) -> Act:
+        return self.takes(25, _judge(names, self._task(label), self.rng))
 
     def fill_in(self, screen: Screen, label: str) -> Act:
         return self.takes(20, _answer(screen, self._task(label), self.rng))

@@ -23,13 +23,12 @@ from realtask.harness.protocols.crowd.records import Proposal
 from realtask.harness.protocols.crowd.state import FACT, WITHHELD, open_phase, work_of
 from realtask.harness.protocols.crowd.tasks import (
     TASK_EVENT,
-    Task,
+    ProposedTask,
     as_event,
     from_events,
     label_of,
     proposed,
 )
-from realtask.harness.protocols.crowd.workload import handed_out
 from realtask.harness.runs.run import Run
 from realtask.harness.store.store import Erased
 from realtask.harness.study.base import Log
@@ -70,7 +69,7 @@ def crowd_config(run: Run) -> CrowdConfig:
 
 
 def _is_usable(person: Participant) -> bool:
-    return person.finished_at is not None and not person.excluded
+    return person.has_finished and not person.excluded
 
 
 def progress(run: Run, mode: Mode) -> Progress:
@@ -82,19 +81,20 @@ def progress(run: Run, mode: Mode) -> Progress:
     if name == PROPOSE:
         return Progress(name, "proposals", len(usable), config.propose.proposals, under_way, {})
     work = work_of(phase, run.store, mode)
-    votes, answers = handed_out(Counter(person.cell for person in usable))
+    jobs = run.store.jobs(mode)
+    finished = Counter(job.key for person in usable for job in jobs.get(person.id, ()))
     if name == RANK:
         unit, quota, by_task = "votes", config.rank.votes_per_pair, {}
-        counts = [votes[pair] for pair in work.pairs]
+        counts = [finished[pair] for pair in work.pairs]
     else:
         unit, quota = "answers", config.collect.quota
-        by_task = {label: answers[label] for label in work.tasks}
+        by_task = {label: finished[label, ""] for label in work.tasks}
         counts = list(by_task.values())
     done = sum(min(count, quota) for count in counts)
     return Progress(phase.name, unit, done, quota * len(counts), under_way, by_task)
 
 
-def proposals(run: Run, mode: Mode) -> list[Task]:
+def proposals(run: Run, mode: Mode) -> list[ProposedTask]:
     """Those to review, oldest first. A proposal has no label until proposing closes."""
     crowd_config(run)
     frozen = {task.proposer: task for task in from_events(run.store.events(TASK_EVENT)).values()}
@@ -103,14 +103,16 @@ def proposals(run: Run, mode: Mode) -> list[Task]:
         if not is_open:
             is_shown = person.id in frozen and person.excluded != CONSENT_REVOKED
             found += [frozen[person.id]] if is_shown else []
-        elif person.finished_at and person.excluded in ("", WITHHELD):
+        elif person.has_finished and person.excluded in ("", WITHHELD):
             answers = run.store.answers_of(person.id)
             for answer in (each for each in answers if isinstance(each.record, Proposal)):
-                found.append(Task("", person.id, proposed(answer.given), bool(person.excluded)))
+                found.append(
+                    ProposedTask("", person.id, proposed(answer.given), bool(person.excluded))
+                )
     return found
 
 
-def note_listed(run: Run, tasks: Iterable[Task]) -> None:
+def note_listed(run: Run, tasks: Iterable[ProposedTask]) -> None:
     """Remembers which proposals a command printed, for the command that closes the phase."""
     for task in tasks:
         with suppress(Erased):
@@ -212,7 +214,7 @@ def _freeze_selection(run: Run, mode: Mode) -> dict[str, Any]:
     with run.store.log(mode) as (people, answers, events):
         usable = {p.id for p in people if p.phase == RANK and _is_usable(p)}
         counted = (answer for answer in answers if answer.participant in usable)
-        tables = run.study.tables(Log(people, counted, events, facts))
+        tables = run.study.tables(Log(people, counted, events, facts, run.store.jobs(mode)))
     votes = tables["votes"]
     groups = components(tasks, zip(votes.winner, votes.loser, strict=True))
     if votes.empty or len(groups) > 1:

@@ -1,4 +1,4 @@
-"""The screens of each phase. A plan names other people's tasks; `quoting` puts their words in."""
+"""The screens of each phase. They name other people's tasks; `quoting` puts their words in."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -6,11 +6,13 @@ from random import Random
 from typing import Any
 
 from realtask.conditions.content import Block, Bullets, Prose, Text
+from realtask.harness.engine.allocation import Job
 from realtask.harness.engine.questions import Option, Question
 from realtask.harness.engine.records import Record
 from realtask.harness.engine.timeline import Panel, Screen
 from realtask.harness.protocols.crowd.config import CrowdConfig
 from realtask.harness.protocols.crowd.records import (
+    SIDES,
     AboutTask,
     Description,
     Judgment,
@@ -18,9 +20,14 @@ from realtask.harness.protocols.crowd.records import (
     TaskAnswer,
     Vote,
 )
-from realtask.harness.protocols.crowd.tasks import BOOLEAN, NUMERIC, Asked, Task, question_name
+from realtask.harness.protocols.crowd.tasks import (
+    BOOLEAN,
+    NUMERIC,
+    Asked,
+    ProposedTask,
+    question_name,
+)
 from realtask.harness.protocols.crowd.wording import Prompts
-from realtask.harness.protocols.crowd.workload import Share
 from realtask.harness.study.asking import points
 from realtask.harness.study.base import reading
 from realtask.harness.study.config import Page
@@ -29,7 +36,6 @@ from realtask.harness.study.wording import fill
 LONGEST_QUESTION = 200
 LONGEST_UNIT = 20
 LARGEST_ANSWER = 1e12
-SIDES = ("first", "second")
 
 
 def _instructions(page: Page, *more: Panel) -> Screen:
@@ -77,33 +83,41 @@ def propose_screens(config: CrowdConfig, arm: str) -> list[Screen]:
     return [_instructions(settings.instructions, *example), form]
 
 
-def rank_screens(config: CrowdConfig, share: Share, rng: Random) -> list[Screen]:
-    pairs = [rng.sample(pair, 2) for pair in rng.sample(share.pairs, len(share.pairs))]
+def rank_screens(config: CrowdConfig, jobs: Sequence[Job], rng: Random) -> list[Screen]:
+    given = [job.key for job in jobs if job.versus]
+    pairs = [rng.sample(pair, 2) for pair in rng.sample(given, len(given))]
     votes = [
         _vote(config, Vote(sides=sides, n=n, total=len(pairs)), {})
         for n, sides in enumerate(pairs, 1)
     ]
     check = [_check(config.prompts, rng)] if config.rank.attention_check else []
     described = [
-        quoting(config, Screen("", record=kind(**task)), {})
-        for task in _each_task(share, rng)
-        for kind in (Description, Judgment)
+        quoting(config, Screen("", record=record), {})
+        for task in _each_task(jobs, rng)
+        for record in (Description(**task), Judgment(**task, names=_judged(len(task["types"]))))
     ]
     return [_instructions(config.rank.instructions), *votes, *check, *described]
 
 
-def collect_screens(config: CrowdConfig, share: Share, rng: Random) -> list[Screen]:
-    screens = [_answer(config, TaskAnswer(**task), {}) for task in _each_task(share, rng)]
+def collect_screens(config: CrowdConfig, jobs: Sequence[Job], rng: Random) -> list[Screen]:
+    screens = [_answer(config, TaskAnswer(**task), {}) for task in _each_task(jobs, rng)]
     if config.collect.attention_check:
         screens.insert((len(screens) + 1) // 2, _check(config.prompts, rng))
     return [_instructions(config.collect.instructions), *screens]
 
 
-def _each_task(share: Share, rng: Random) -> list[dict[str, Any]]:
-    labels = rng.sample(list(share.tasks), len(share.tasks))
+def _each_task(jobs: Sequence[Job], rng: Random) -> list[dict[str, Any]]:
+    tasks = [job for job in jobs if not job.versus]
     return [
-        {"task": label, "types": share.tasks[label], "n": n, "total": len(labels)}
-        for n, label in enumerate(labels, 1)
+        {"task": job.item, "types": job.types, "n": n, "total": len(tasks)}
+        for n, job in enumerate(rng.sample(tasks, len(tasks)), 1)
+    ]
+
+
+def _judged(questions: int) -> list[dict[str, str]]:
+    return [
+        {measure: f"{name}_{measure}" for measure in ("objective", "answerable")}
+        for name in map(question_name, range(questions))
     ]
 
 
@@ -115,10 +129,12 @@ def _check(words: Prompts, rng: Random) -> Screen:
     return Screen("check", words.check_title, questions=(question,))
 
 
-def _asked(words: Prompts, tasks: Mapping[str, Task], label: str, types: str) -> Sequence[Asked]:
+def _asked(
+    words: Prompts, tasks: Mapping[str, ProposedTask], label: str, types: Sequence[str]
+) -> Sequence[Asked]:
     if label in tasks:
         return tasks[label].questions
-    return [Asked(words.withdrawn, BOOLEAN if kind == "b" else NUMERIC) for kind in types]
+    return [Asked(words.withdrawn, kind) for kind in types]
 
 
 def _card(words: Prompts, questions: Sequence[Asked]) -> tuple[Block, ...]:
@@ -127,10 +143,10 @@ def _card(words: Prompts, questions: Sequence[Asked]) -> tuple[Block, ...]:
     return predict, Text(words.predicted_from), Bullets(tuple(inputs))
 
 
-def _vote(config: CrowdConfig, record: Vote, tasks: Mapping[str, Task]) -> Screen:
+def _vote(config: CrowdConfig, record: Vote, tasks: Mapping[str, ProposedTask]) -> Screen:
     words = config.prompts
     panels = tuple(
-        Panel(_card(words, _asked(words, tasks, label, "bb")), "ai", name)
+        Panel(_card(words, _asked(words, tasks, label, [BOOLEAN] * 2)), "ai", name)
         for label, name in zip(record.sides, words.sides, strict=True)
     )
     question = Question("vote", words.vote, "choice", tuple(map(Option, SIDES, words.sides)))
@@ -139,7 +155,7 @@ def _vote(config: CrowdConfig, record: Vote, tasks: Mapping[str, Task]) -> Scree
     )
 
 
-def _describe(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, Task]) -> Screen:
+def _describe(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, ProposedTask]) -> Screen:
     words = config.prompts
     asked = _asked(words, tasks, record.task, record.types)
     target, card = asked[0], _card(words, asked)
@@ -156,22 +172,23 @@ def _describe(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, Task])
     return Screen("describe", title, (Panel(card),), tuple(questions), record=record)
 
 
-def _judge(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, Task]) -> Screen:
+def _judge(config: CrowdConfig, record: Judgment, tasks: Mapping[str, ProposedTask]) -> Screen:
     words, questions = config.prompts, []
     kinds = (Option("1", words.fact), Option("0", words.opinion))
     can = (Option("1", words.yes), Option("0", words.no))
-    for position, asked in enumerate(_asked(words, tasks, record.task, record.types)):
+    judged = _asked(words, tasks, record.task, record.types)
+    for names, asked in zip(record.names, judged, strict=True):
         prompt = fill(words.objective, {"question": asked.with_unit})
         questions += [
-            Question(f"objective/{position}", prompt, "choice", kinds),
-            Question(f"answerable/{position}", words.answerable, "choice", can),
+            Question(names["objective"], prompt, "choice", kinds),
+            Question(names["answerable"], words.answerable, "choice", can),
         ]
     return Screen(
         "judge", fill(words.questions_title, asdict(record)), (), tuple(questions), record=record
     )
 
 
-def _answer(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, Task]) -> Screen:
+def _answer(config: CrowdConfig, record: AboutTask, tasks: Mapping[str, ProposedTask]) -> Screen:
     words = config.prompts
     target, *inputs = (
         Question(question_name(position), asked.text, "choice", _yes_no(words))
@@ -192,7 +209,7 @@ _QUOTING: dict[type[Record], Callable[..., Screen]] = {
 }
 
 
-def quoting(config: CrowdConfig, screen: Screen, tasks: Mapping[str, Task]) -> Screen:
+def quoting(config: CrowdConfig, screen: Screen, tasks: Mapping[str, ProposedTask]) -> Screen:
     """The screen with the words of its tasks. A task that has gone is said to be withdrawn."""
     build = _QUOTING.get(type(screen.record))
     return build(config, screen.record, tasks) if build else screen

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from realtask.harness.engine.log import Mode
 from realtask.harness.protocols.crowd.config import PROPOSE, RANK
 from realtask.harness.protocols.crowd.graph import Pair, mended
-from realtask.harness.protocols.crowd.tasks import TASK_EVENT, Task, from_events
+from realtask.harness.protocols.crowd.tasks import TASK_EVENT, ProposedTask, from_events
 from realtask.harness.study.base import Phase
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ WITHHELD = "proposal withheld"
 class Work(NamedTuple):
     """What a phase has to share out."""
 
-    tasks: dict[str, Task]
+    tasks: dict[str, ProposedTask]
     pairs: list[Pair]
 
 
@@ -32,9 +32,9 @@ def open_phase(facts: Mapping[str, Any], mode: Mode) -> Phase:
     return Phase(state.get("phase", PROPOSE), state)
 
 
-def standing_tasks(
+def available_tasks(
     store: "Store", mode: Mode, among: Container[str] | None = None
-) -> dict[str, Task]:
+) -> dict[str, ProposedTask]:
     """The tasks that have been neither withheld, revoked nor erased since proposing closed."""
     stored = store.consented_events(TASK_EVENT)
     events = (e for e in stored if among is None or e.data["label"] in among)
@@ -46,6 +46,6 @@ def work_of(phase: Phase, store: "Store", mode: Mode) -> Work:
     if phase.name == PROPOSE:
         return Work({}, [])
     if phase.name == RANK:
-        tasks = standing_tasks(store, mode)
+        tasks = available_tasks(store, mode)
         return Work(tasks, mended(tasks, phase.frozen["pairs"]))
-    return Work(standing_tasks(store, mode, phase.frozen["selected"]), [])
+    return Work(available_tasks(store, mode, phase.frozen["selected"]), [])

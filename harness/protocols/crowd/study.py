@@ -14,9 +14,10 @@ from realtask.harness.protocols.crowd import screens as build
 from realtask.harness.protocols.crowd.config import CLOSED, COLLECT, PROPOSE, RANK, CrowdConfig
 from realtask.harness.protocols.crowd.invented import preview_tasks
 from realtask.harness.protocols.crowd.people import CrowdMember
+from realtask.harness.protocols.crowd.records import OfJob, labels_of
 from realtask.harness.protocols.crowd.rules import config_problems
-from realtask.harness.protocols.crowd.state import Work, open_phase, standing_tasks, work_of
-from realtask.harness.protocols.crowd.workload import share_of, share_to_answer, share_to_rank
+from realtask.harness.protocols.crowd.state import Work, available_tasks, open_phase, work_of
+from realtask.harness.protocols.crowd.workload import jobs_to_answer, jobs_to_rank
 from realtask.harness.protocols.outline import outline_of
 from realtask.harness.runs.run import Run
 from realtask.harness.study.base import Arrival, Log, Phase, Sources, Study
@@ -85,33 +86,34 @@ class CrowdStudy(Study):
 
     def _worker(self, name: str, work: Work, arrival: Arrival) -> Cell | None:
         rng = stream(arrival.allocation_seed, name, sum(arrival.holders.values()))
-        who = (arrival.holders, arrival.earlier, rng)
+        who = (arrival.jobs_held, arrival.earlier, rng)
         if name == RANK:
-            share = share_to_rank(self.config.rank, work.tasks, work.pairs, *who)
+            jobs = jobs_to_rank(self.config.rank, work.tasks, work.pairs, *who)
         else:
-            share = share_to_answer(self.config.collect, work.tasks, *who)
-        return Cell(name, share.variant) if share else None
+            jobs = jobs_to_answer(self.config.collect, work.tasks, *who)
+        return Cell(name, "", tuple(jobs)) if jobs else None
 
     def screens(self, cell: Cell, seed: str, phase: Phase) -> list[Screen]:
         if cell.arm not in (RANK, COLLECT):
             return build.propose_screens(self.config, cell.arm)
         screens = build.rank_screens if cell.arm == RANK else build.collect_screens
         rng = stream(seed, cell.arm)
-        return screens(self.config, share_of(cell.variant), rng)
+        return screens(self.config, cell.jobs, rng)
 
     def shown(
         self, screens: dict[int, Screen], person: Participant, store: "Store"
     ) -> dict[int, Screen]:
-        share = share_of(person.variant)
-        if not (labels := set(share.tasks).union(*share.pairs)):
+        about = {s.record.labels for s in screens.values() if isinstance(s.record, OfJob)}
+        if not about:
             return screens
         if person.mode == "preview":
             tasks = preview_tasks(self.config.propose.inputs)
         else:
-            tasks = standing_tasks(store, person.mode, labels)
+            jobs = [job for job in store.jobs_of(person.id) if labels_of(job) in about]
+            tasks = available_tasks(store, person.mode, {one for job in jobs for one in job.key})
             # What they say of a placeholder must never count, even if the task is restored.
-            if (kept := share.without_gone(screens.values(), tasks)) != share:
-                store.set_variant(person.id, kept.variant)
+            if gone := [job for job in jobs if not labels_of(job) <= tasks.keys()]:
+                store.take_back(person.id, gone)
         return {step: build.quoting(self.config, screen, tasks) for step, screen in screens.items()}
 
     def outline(self) -> Outline:

@@ -22,16 +22,16 @@ class Asked(NamedTuple):
         return f"{self.text} ({self.unit})" if self.unit else self.text
 
 
-class Task(NamedTuple):
+class ProposedTask(NamedTuple):
     label: str
     proposer: str
     questions: tuple[Asked, ...]  # The target, then the inputs.
     withheld: bool = False
 
     @property
-    def types(self) -> str:
-        """A letter for each question, which is all that a plan needs to check the answers."""
-        return "".join(question.type[0] for question in self.questions)
+    def types(self) -> tuple[str, ...]:
+        """All that a timeline needs to know of the questions, to check their answers."""
+        return tuple(question.type for question in self.questions)
 
 
 def label_of(mode: Mode, number: int) -> str:
@@ -55,15 +55,15 @@ def _one_line(text: Value) -> str:
     return " ".join(str(text).split())
 
 
-def as_event(task: Task, at: float) -> Event:
+def as_event(task: ProposedTask, at: float) -> Event:
     data = {"label": task.label, "questions": task.questions, "withheld": task.withheld}
     return Event(task.proposer, TASK_EVENT, "", data, at)
 
 
-def from_events(events: Iterable[Event], mode: Mode | None = None) -> dict[str, Task]:
+def from_events(events: Iterable[Event], mode: Mode | None = None) -> dict[str, ProposedTask]:
     """The tasks that went on to be ranked, by label."""
     tasks = (
-        Task(
+        ProposedTask(
             event.data["label"],
             event.participant,
             tuple(map(Asked._make, event.data["questions"])),

@@ -1,14 +1,18 @@
-"""Format 3: typed records, explicit endings, and events within screens."""
+"""Format 3: typed records, explicit endings, events within screens, and jobs as rows."""
 
-import json
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
+from pydantic_core import from_json, to_json
 
 revision = "3"
 down_revision = "2"
+
+PEOPLE_AT_ONCE = 200
+TYPES = {"b": "boolean", "n": "numeric"}
 
 answers = sa.table(
     "answers",
@@ -33,11 +37,42 @@ def upgrade() -> None:
     op.create_index("holders", "participants", counted)
     op.alter_column("answers", "facts", new_column_name="record")
     connection = op.get_bind()
-    for person in connection.scalars(sa.text("SELECT id FROM participants")).all():
-        _upgrade_timeline(connection, person)
-        _upgrade_answers(connection, person)
-        _upgrade_searches(connection, person)
+    people = connection.scalars(sa.text("SELECT id FROM participants ORDER BY id")).all()
+    for start in range(0, len(people), PEOPLE_AT_ONCE):
+        some = people[start : start + PEOPLE_AT_ONCE]
+        _upgrade_timelines(connection, some)
+        _upgrade_answers(connection, some)
+        _upgrade_searches(connection, some)
     op.drop_column("answers", "opened_ms")
+    _add_jobs(connection)
+
+
+def _add_jobs(connection: sa.Connection) -> None:
+    """A crowd worker's variant listed their jobs, as `T01-T07 T07:bnnbb`. It stays for exports."""
+    owner = sa.ForeignKey("participants.id", ondelete="CASCADE")
+    jobs = op.create_table(
+        "jobs",
+        sa.Column("participant", sa.Text(), owner, primary_key=True),
+        sa.Column("number", sa.Integer(), primary_key=True, autoincrement=False),
+        *(sa.Column(n, sa.Text(), nullable=False) for n in ("mode", "phase", "item", "versus")),
+        sa.Column("types", sa.JSON(), nullable=False),
+    )
+    workers = (
+        "SELECT id, mode, phase, variant FROM participants WHERE arm IN ('rank', 'collect') "
+        "AND version IN (SELECT hash FROM versions WHERE protocol = 'crowd')"
+    )
+    rows = []
+    for person, mode, phase, variant in connection.execute(sa.text(workers)):
+        for number, word in enumerate(variant.split()):
+            labels, _, letters = word.partition(":")
+            item, _, versus = labels.partition("-")
+            job = {"item": item, "versus": versus, "types": [TYPES[each] for each in letters]}
+            rows.append(
+                {"participant": person, "number": number, "mode": mode, "phase": phase} | job
+            )
+    if rows:
+        connection.execute(jobs.insert(), rows)
+    op.create_index("jobs_held", "jobs", ["mode", "phase", "item", "versus", "participant"])
 
 
 def _record(screen: str, facts: dict[str, Any], asks: bool) -> dict[str, Any]:
@@ -49,9 +84,16 @@ def _record(screen: str, facts: dict[str, Any], asks: bool) -> dict[str, Any]:
     if kind == "questions" and "scenario" in record:
         return record | {"kind": "scenario questions"}
     if kind == "questions":
-        return record | {"of_trial": ": " in screen}
+        return record | {"of_trial": True} if ": " in screen else record
     if kind not in (None, "ready", "interview"):
         return record
+    if "types" in record:
+        record["types"] = [TYPES[letter] for letter in record["types"]]
+        if screen == "judge":  # A tab that is still open sends the questions' old names.
+            record["names"] = [
+                {measure: f"{measure}/{position}" for measure in ("objective", "answerable")}
+                for position in range(len(record["types"]))
+            ]
     if "total" in record:
         return record | {"kind": screen}
     if kind is None and screen.endswith(": feedback"):
@@ -60,26 +102,27 @@ def _record(screen: str, facts: dict[str, Any], asks: bool) -> dict[str, Any]:
     return {"kind": "proposal" if screen == "propose" and asks else "page"}
 
 
-def _upgrade_timeline(connection: sa.Connection, person: str) -> None:
-    whose = plans.c.participant == person
-    screens = json.loads(
-        zlib.decompress(connection.scalars(sa.select(plans.c.plan).where(whose)).one())
-    )
-    for screen in screens:
-        facts = screen.pop("facts")
-        screen["record"] = _record(screen["name"], facts, bool(screen["questions"]))
-        screen["recorder"] = facts.get("recorder", "")
-    screens.append({"name": "finished", "record": {"kind": "end"}})
-    connection.execute(
-        plans.update().where(whose).values(plan=zlib.compress(json.dumps(screens).encode(), 1))
-    )
+def _upgrade_timelines(connection: sa.Connection, people: Sequence[str]) -> None:
+    changed = []
+    for person, plan in connection.execute(sa.select(plans).where(plans.c.participant.in_(people))):
+        screens = from_json(zlib.decompress(plan))
+        for screen in screens:
+            facts = screen.pop("facts")
+            screen["record"] = _record(screen["name"], facts, bool(screen["questions"]))
+            screen["recorder"] = facts.get("recorder", "")
+        screens.append({"name": "finished", "record": {"kind": "end"}})
+        changed.append({"who": person, "new": zlib.compress(to_json(screens), 1)})
+    update = plans.update().where(plans.c.participant == sa.bindparam("who"))
+    connection.execute(update.values(plan=sa.bindparam("new")), changed)
 
 
-def _upgrade_answers(connection: sa.Connection, person: str) -> None:
-    whose = answers.c.participant == person
+def _upgrade_answers(connection: sa.Connection, people: Sequence[str]) -> None:
+    whose = answers.c.participant.in_(people)
     changed, happened = [], []
     for row in connection.execute(sa.select(answers).where(whose)).all():
-        changed.append({"at": row.step, "new": _record(row.screen, row.record, bool(row.given))})
+        person = row.participant
+        if (record := _record(row.screen, row.record, bool(row.given))) != row.record:
+            changed.append({"who": person, "at": row.step, "new": record})
         skipped_ms = row.rt_ms if "skipped_wait" in row.record else None
         for number, kind, at_ms in (
             (0, "opened", row.opened_ms),
@@ -91,16 +134,23 @@ def _upgrade_answers(connection: sa.Connection, person: str) -> None:
                 event = {"participant": person, "kind": "screen", "stored_at": row.stored_at}
                 happened.append(event | {"key": f"{row.step:05}/{number:03}", "data": data})
     if changed:
-        update = answers.update().where(whose, answers.c.step == sa.bindparam("at"))
+        update = answers.update().where(
+            answers.c.participant == sa.bindparam("who"), answers.c.step == sa.bindparam("at")
+        )
         connection.execute(update.values(record=sa.bindparam("new")), changed)
     if happened:
         connection.execute(events.insert(), happened)
 
 
-def _upgrade_searches(connection: sa.Connection, person: str) -> None:
+def _upgrade_searches(connection: sa.Connection, people: Sequence[str]) -> None:
     """The first move of each search says what the search was for."""
-    moves = (events.c.participant == person) & (events.c.kind == "activity")
-    for key, data in connection.execute(sa.select(events.c.key, events.c.data).where(moves)).all():
+    is_move, changed = events.c.kind == "activity", []
+    moves = sa.select(events.c.participant, events.c.key, events.c.data).where(is_move)
+    for person, key, data in connection.execute(moves.where(events.c.participant.in_(people))):
         if "facts" in data:
             data["record"] = _record("", data.pop("facts"), False)
-            connection.execute(events.update().where(moves, events.c.key == key).values(data=data))
+            changed.append({"who": person, "at": key, "new": data})
+    if changed:
+        whose = events.c.participant == sa.bindparam("who")
+        update = events.update().where(whose, is_move, events.c.key == sa.bindparam("at"))
+        connection.execute(update.values(data=sa.bindparam("new")), changed)
