@@ -121,7 +121,7 @@ def _started_at(person: Participant) -> str | None:
 
 
 def _duration(person: Participant) -> float | None:
-    # A simulated person's time on the clock says nothing.
+    # Simulated people answer at once, so their duration would mislead.
     if not (person.has_finished and person.finished_at) or person.mode == "simulated":
         return None
     return round(person.finished_at - person.started_at, 1)

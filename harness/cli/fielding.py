@@ -35,7 +35,7 @@ def bonuses(
     batches = [earlier[again]] if again else list(new.batches)
     numbered = [out.with_stem(f"{out.stem}-{n + 1}") for n in range(len(batches))]
     files = dict(zip(batches, numbered if len(batches) > 1 else [out], strict=False))
-    # A file gets its name only once its people are marked, and they only once it is on disk.
+    # Write the drafts, mark their people as batched, then rename: a crash cannot pay twice.
     with ExitStack() as drafts:
         for batch, path in files.items():
             draft = drafts.enter_context(whole_file(path, private=True))

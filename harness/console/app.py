@@ -45,7 +45,7 @@ class RequireKey:
 def create_app(folder: Path) -> ASGIApp:
     run = open_run(folder)
     pages_of(run)  # Imports their libraries while nobody is waiting.
-    gc.freeze()  # Or each large table that a page builds has the collector scan them all again.
+    gc.freeze()  # Keeps the garbage collector from scanning the libraries at each large table.
 
     def script() -> None:
         draw_console(run)

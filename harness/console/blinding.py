@@ -25,7 +25,7 @@ def outcomes_open(run: Run, mode: Mode) -> bool:
     if mode != "live":
         return True
     if st.session_state.get(_OPEN):
-        # So is staying on one while more people finish.
+        # Staying on the page while more people finish counts as another look.
         people = run.store.participants(mode)
         sample = bool(people), sum(person.has_finished for person in people)
         if st.session_state[_RECORDED] != sample:

@@ -61,7 +61,8 @@ def draw_console(run: Run) -> None:
         )
         for page in pages_of(run)
     ]
-    current = st.navigation(links, position="hidden")  # Its own links would drop the address.
+    # Streamlit's own links would drop the query string.
+    current = st.navigation(links, position="hidden")
     with st.sidebar:
         with st.container(gap="xsmall"):
             for link in links:

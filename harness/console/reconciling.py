@@ -40,7 +40,7 @@ def draw_reconciling(run: Run, mode: Mode) -> None:
 def _reconcile(run: Run, mode: Mode, upload: UploadedFile) -> None:
     with on_disk(upload) as path:
         found = reconcile(run, path, mode)
-    # Reconciling can itself revoke a consent, so these are taken after it, less anyone just gone.
+    # Keep the findings only now, since reconciling may revoke a consent and so discard them.
     kept = kept_results(run, mode)
     is_here = found["participant"].isin(["", *run.store.recruit_ids()])
     kept[FINDINGS] = upload.name, found[is_here]

@@ -20,7 +20,7 @@ def every(seconds: float, draw: Callable[[], None]) -> None:
         with explained():
             draw()
 
-    with st.container():  # A fragment is known by its place, and these all share one function.
+    with st.container():  # Streamlit tells fragments of one function apart by their container.
         part()
 
 

@@ -11,7 +11,7 @@ from realtask.harness.store.store import Erased
 
 
 class Removals(NamedTuple):
-    """It changes whenever someone's data may no longer be used, whichever process saw to it."""
+    """A value that changes with each erasure, withdrawal or revoked consent, in any process."""
 
     erased: int
     revoked: frozenset[str]

@@ -27,7 +27,7 @@ def roster(run: Run, mode: Mode) -> pd.DataFrame:
             step, screen = person.steps - 1, ""
             minutes, failed = (person.finished_at - person.started_at) / 60, person.failed_checks
         if mode == "simulated":
-            minutes = None  # Their time on the clock says nothing.
+            minutes = None  # Simulated people answer at once.
         late = person.lapsed and status == "finished"
         state = (status, person.excluded, late, failed, minutes, step + 1, person.steps, screen)
         rows.append((person.id, person.phase, person.arm, person.variant, *state))

@@ -72,7 +72,7 @@ def reconcile(run: Run, export: Path, mode: Mode) -> pd.DataFrame:
             if submission:
                 shared = {} if now.excluded == CONSENT_REVOKED else submission.demographics
                 events.append(Event(name, "demographics", "", shared, time.time()))
-            if submission or not now.status:  # Or else another of the run's exports lists them.
+            if submission or not now.status:  # If not, another export listed them.
                 finding = _finding(run, person, progress[name], submission, now)
                 rows.append((identity, name, now.status, progress[name]["status"], finding))
         elif submission:

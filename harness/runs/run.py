@@ -33,7 +33,8 @@ class Run:
     def _version(self, study_hash: str) -> Study:
         protocol, stored = self.store.version(study_hash)
         study = study_class(protocol).model_validate_json(stored)
-        vars(study)["hash"] = study_hash  # Its name stands, whatever a later release would compute.
+        # Keep the stored hash, since a later release might compute a different one.
+        vars(study)["hash"] = study_hash
         return study
 
     def versions(self) -> list[Study]:

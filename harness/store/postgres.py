@@ -10,7 +10,7 @@ SILENCE_S = 15
 
 
 class _Impatient(psycopg.Connection[Any]):
-    """A frozen server's machine still acknowledges packets, so only our own clock can tell."""
+    """Times out by itself, since TCP does not notice a server that is frozen but reachable."""
 
     def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
         options["timeout"] = options.get("timeout") or SILENCE_S

@@ -52,7 +52,7 @@ participants = sa.Table(
     sa.Column("failed_checks", sa.Integer, nullable=False),
     sa.Column("excluded", sa.Text, nullable=False),
     sa.Column("outcome", sa.Text, nullable=False, server_default=""),
-    # Both cover what each enrolment asks, which keeps it quick in a large run.
+    # These two indexes answer each enrolment's queries, which keeps it quick in a large run.
     sa.Index("holders", "mode", "phase", "arm", "variant", "excluded", "outcome", "finished_at"),
     sa.Index("unfinished", "finished_at", "lapsed", "started_at"),
 )

@@ -159,10 +159,10 @@ class Store(RunStore):
             if placed is None:
                 return None
             connection.execute(statements.LAPSE, {"in_mode": recruit.mode, "cutoff": cutoff})
-            person, plan, share = placed
+            person, timeline, share = placed
             connection.execute(participants.insert(), asdict(person))
             connection.execute(recruits.insert(), {"participant": person.id, **recruit._asdict()})
-            connection.execute(plans.insert(), {"participant": person.id, "plan": plan})
+            connection.execute(plans.insert(), {"participant": person.id, "plan": timeline})
             if share:
                 whose = {"participant": person.id, "mode": person.mode, "phase": person.phase}
                 rows = [whose | {"number": n} | job._asdict() for n, job in enumerate(share)]
@@ -239,7 +239,7 @@ class Store(RunStore):
                 step = _progress(connection, person.id)
                 if timeline[step].is_decided:
                     step = self._decide(connection, person, timeline, step, conclude)
-            # What a stale tab does on a screen that is already answered says nothing of the answer.
+            # Drop events from a stale tab, whose screen had already been answered elsewhere.
             if kept := [event for event in happened if start <= event.data["step"] <= step]:
                 rows = [event._asdict() | {"attachment": None} for event in kept]
                 connection.execute(self._insert_new[events], rows)

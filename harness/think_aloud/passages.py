@@ -19,7 +19,7 @@ class Passage(Segment):
 
     @cached_property
     def key(self) -> str:
-        """It follows the words, so no coding is carried over to words that its coder never read."""
+        """It changes with the words, so a coding never moves to words its coder did not read."""
         return hashlib.sha256(f"{self.participant}\n{self.name}\n{self.text}".encode()).hexdigest()
 
 

@@ -1,4 +1,4 @@
-"""Puts recording consent and a microphone check before a plan, and the interview after it."""
+"""Puts recording consent and a microphone check before the task, and the interview after it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -66,7 +66,7 @@ class Workbench:
 
 
 def _taken_up(kept: Roles, asked_before: Roles, asked: Roles) -> Roles:
-    """What was chosen on the page stays so, unless the command now says something new."""
+    """Choices made on the page are kept, unless the command line has changed since."""
     new = Roles(
         *(now if now != then else [] for now, then in zip(asked, asked_before, strict=True))
     )

@@ -53,7 +53,7 @@ def _draw_closing(
 ) -> None:
     st.write(f"{ON_CLOSING[now.phase]} It cannot be undone. People under way can still finish.")
     key = f"sure/{mode}/{now.phase}"
-    # A tick speaks of the page as it was drawn before the tick.
+    # A tick confirms the proposals that were on show before it, not any newer ones.
     read, was_complete = st.session_state.get(f"{key}/for", (shown, now.is_complete))
     unread = [n for n, task in enumerate(tasks) if not (task.withheld or task.proposer in read)]
     if st.session_state.get(key) and now.phase == PROPOSE and unread:

@@ -49,7 +49,7 @@ def _wav(run: Run, person: str) -> bytes:
     from realtask.harness.think_aloud.audio import recording_of
 
     wav = recording_of(run.store, person).wav(run.store)
-    if is_removed(run, person):  # Since the button was drawn.
+    if is_removed(run, person):  # Erased since the button was drawn.
         raise InputError("That person has withdrawn, revoked their consent or been erased.")
     return wav
 

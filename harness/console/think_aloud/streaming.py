@@ -14,7 +14,7 @@ from realtask.harness.think_aloud.audio import AUDIO, Recording
 
 
 def audio_path(run: Run, recording: Recording) -> str:
-    """It is signed, as audio is an outcome, and dated, so that the file stays as it is in play."""
+    """The address is signed to guard the audio, and dated so that it cannot grow in play."""
     person = recording.pieces[0].participant
     until = max(piece.stored_at for piece in recording.pieces)
     return f"audio/{person}/{until!r}/{run.key(f'audio {person}')}.wav"

@@ -14,9 +14,9 @@ from realtask.harness.engine.records import dump_record
 from realtask.harness.engine.timeline import Screen, Timeline
 from realtask.harness.protocols.outline import outline_of
 from realtask.harness.protocols.proxy_target.config import ProxyTargetConfig, Scenario
-from realtask.harness.protocols.proxy_target.plan import screens
 from realtask.harness.protocols.proxy_target.records import SearchTask
 from realtask.harness.protocols.proxy_target.rules import config_problems, survey_problems
+from realtask.harness.protocols.proxy_target.timeline import screens
 from realtask.harness.study.asked import Asked
 from realtask.harness.study.base import Log, Phase, Sources, Study
 from realtask.harness.study.problems import in_study_file, refuse_any
