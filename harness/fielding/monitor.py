@@ -54,12 +54,12 @@ def cell_counts(people: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 
 def by_factor(people: pd.DataFrame) -> pd.DataFrame:
-    """A row for each person and factor. The variant `a/b` becomes `a/any` and `any/b`."""
+    """A row for each person and factor. The variant `a/b` becomes `a/*` and `*/b`."""
 
     def margins(variant: str) -> list[str]:
         levels = variant.split("/")
         places = range(len(levels))
-        return ["/".join(levels[n] if n == kept else "any" for n in places) for kept in places]
+        return ["/".join(levels[n] if n == kept else "*" for n in places) for kept in places]
 
     varied = people[people["variant"] != ""]
     return varied.assign(variant=varied["variant"].map(margins)).explode("variant")
