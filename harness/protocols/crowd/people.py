@@ -7,7 +7,7 @@ from random import Random
 from statistics import NormalDist
 from typing import NamedTuple
 
-from realtask.harness.engine.records import Act
+from realtask.harness.engine.records import Act, Page
 from realtask.harness.engine.streams import stream
 from realtask.harness.engine.timeline import Screen
 from realtask.harness.protocols.crowd.config import CrowdConfig
@@ -100,6 +100,13 @@ class CrowdMember(SimulatedPerson):
 
     def takes(self, seconds: float, values: Values) -> Act:
         return Act(values, 1000 * seconds * self.rng.lognormvariate(0, 0.4))
+
+    def respond(self, screen: Screen) -> Act:
+        if isinstance(screen.record, Page):  # Instructions, or an attention check that they pass.
+            return self.takes(
+                15, {question.name: self.answer(question) for question in screen.questions}
+            )
+        return screen.record.act(screen, self)
 
     def propose(self) -> Act:
         arms = self.config.propose.arms

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from realtask.analysis.design.outline import Outline
 from realtask.harness.engine.allocation import Arm, Cell, next_cell
 from realtask.harness.engine.log import Mode, Participant
+from realtask.harness.engine.records import Act
 from realtask.harness.engine.streams import stream
 from realtask.harness.engine.timeline import Screen, Timeline
 from realtask.harness.protocols.crowd import phases
@@ -133,6 +134,13 @@ class CrowdStudy(Study):
 
     def populations(self) -> list[str]:
         return ["paper"]
+
+    def play(
+        self, cell: Cell, timeline: Timeline, people: str, seed: int, number: int
+    ) -> list[Act]:
+        return list(
+            map(self.simulated(cell, timeline, people, seed, number).respond, timeline[:-1])
+        )
 
     def simulated(
         self, cell: Cell, timeline: Timeline, people: str, seed: int, number: int
