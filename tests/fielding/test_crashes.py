@@ -84,7 +84,9 @@ def test_twenty_kills_and_a_database_crash_under_load(tmp_path, db, request):
                 person = people[f"browser:{crowd.entry(run.study, number, {}).browser}"]
                 plan = unpack(run.store.timeline(person.id))
                 acts = crowd.acts(run.study, person.cell, plan, number)
-                meant = [screen.accept(act.values) for screen, act in zip(plan, acts, strict=True)]
+                meant = [
+                    screen.accept(act.values) for screen, act in zip(plan[:-1], acts, strict=True)
+                ]
                 assert [answer.given for answer in run.store.answers_of(person.id)] == meant
                 assert person.finished_at
 
