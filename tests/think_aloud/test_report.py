@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from realtask.analysis import planned
 from realtask.analysis.api import analyze
+from realtask.analysis.design.design import Design
+from realtask.analysis.design.planned import all_tests
 from realtask.harness.export import tables_of
 from realtask.harness.runs.run import start_run
 from realtask.harness.runs.simulate import Crowd, simulate
@@ -93,8 +94,8 @@ def test_no_test_pools_the_two():
         for manner, is_aloud in (("aloud", True), ("silent", False))
         for assistance, orders in (("explanation", ORDERS), ("advice", []), ("none", []))
     ]
-    for test in planned.possible_tests(arms, ["accuracy"]):
-        assert all(len({name.split()[1] for name in group.arms}) == 1 for group in test.groups)
+    for test in all_tests(Design.of(paper_outline(arms=arms, people={}))):
+        assert all(len({name.split()[1] for name in cell.arms}) == 1 for cell in test.cells)
 
     alone = {"orders": ((None, None),), "ai": False}
     tables = made(
