@@ -136,7 +136,7 @@ def test_the_reference_names_every_key():
     docs = Path(__file__).parents[2] / "docs"
     page = "".join((docs / name).read_text("utf-8") for name in ("study-file.md", "stages.md"))
     words = set(re.findall(r"\w+", page))
-    tables = [config.AdviceConfig, config.Items, config.Task, config.Number, config.Ai]
+    tables = [config.AdviceConfig, config.Items, config.TaskSettings, config.Number, config.Ai]
     tables += [config.Design, config.Arm, config.Check, config.Questionnaire, config.Scale]
     tables += [config.Stage, config.Stages, config.Factor, config.StudyQuestion]
     assert {key for table in tables for key in table.model_fields} - words == set()

@@ -48,7 +48,7 @@ class Items(Strict):
     alt: str = Field("The item to judge", description="For images with no `alt` column.")
 
 
-class Task(Strict):
+class TaskSettings(Strict):
     question: str
     proxy_question: str = "What will the AI decide?"
     proxy_fact: str = Field(
@@ -205,7 +205,7 @@ class AdviceWording(Wording):
 class AdviceConfig(StudyConfig):
     wording: AdviceWording = AdviceWording()
     items: Items = Items()
-    task: Task
+    task: TaskSettings
     ai: Ai = Ai()
     designs: dict[Name, Design] = {}
     pages: dict[Name, Page] = {}
