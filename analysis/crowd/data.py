@@ -11,7 +11,7 @@ from realtask.analysis.errors import InputError
 from realtask.analysis.reader import flags, numbers
 
 NEEDED = {
-    "settings": ["setting", "value"],
+    "settings": ["json"],
     "tasks": ["participant", "arm", "task", "withheld", "selected_for"],
     "proposals": ["participant", "task", "position", "type", "response", "unit"],
     "votes": ["participant", "winner", "loser", "winner_side"],
@@ -63,11 +63,7 @@ def _text(sample: Sample, name: str) -> pd.DataFrame:
 
 def _settings(sample: Sample) -> Settings:
     try:
-        frame = sample.tables.extra.get("settings", pd.DataFrame())
-        if "json" in frame:  # As runs of formats 1 and 2 were exported.
-            return Settings.model_validate_json("".join(frame["json"].astype("str").fillna("")))
-        frame = _text(sample, "settings")
-        return Settings.from_rows(list(zip(frame["setting"], frame["value"], strict=True)))
+        return Settings.model_validate_json("".join(_text(sample, "settings")["json"]))
     except ValidationError as error:
         problem = error.errors()[0]["msg"]
         raise InputError(

@@ -1,8 +1,5 @@
 """The settings that a crowd study hands to its analysis."""
 
-from collections.abc import Sequence
-from typing import Self
-
 from pydantic import Field
 
 from realtask.analysis.design.outline import Strict
@@ -25,19 +22,3 @@ class Settings(Strict):
     arms: list[str]  # The example trial's arms, the control first.
     quota: int
     assess: Assess
-
-    def rows(self) -> list[tuple[str, str]]:
-        """Each setting and its value, with a row for each topic and arm."""
-        return [
-            *(("topic", topic) for topic in self.topics),
-            *(("arm", arm) for arm in self.arms),
-            ("quota", str(self.quota)),
-            *((name, str(value)) for name, value in self.assess),
-        ]
-
-    @classmethod
-    def from_rows(cls, rows: Sequence[tuple[str, str]]) -> Self:
-        single = {name: value for name, value in rows if name not in ("topic", "arm")}
-        quota = single.pop("quota", None)
-        lists = {f"{kind}s": [v for name, v in rows if name == kind] for kind in ("topic", "arm")}
-        return cls.model_validate({**lists, "quota": quota, "assess": single}, strict=False)

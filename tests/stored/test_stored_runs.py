@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from realtask.analysis.crowd.settings import Settings
 from realtask.analysis.tables import write_tables
 from realtask.harness.engine.timeline import unpack
 from realtask.harness.export import run_tables
@@ -32,10 +31,6 @@ def test_a_stored_run_exports_what_it_did_when_it_was_stored(name, tmp_path):
     assert len(tables) > 4
     for path in tables:
         then, now = pd.read_csv(path), pd.read_csv(tmp_path / "now" / path.name)
-        if "json" in then:
-            rows = list(now[["setting", "value"]].itertuples(index=False))
-            assert Settings.from_rows(rows) == Settings.model_validate_json(then["json"][0])
-            continue
         pd.testing.assert_frame_equal(now[then.columns], then, obj=path.name)
 
     run = open_run(tmp_path)

@@ -67,4 +67,4 @@ def _settings(config: CrowdConfig) -> pd.DataFrame:
         quota=config.collect.quota,
         assess=config.assess,
     )
-    return pd.DataFrame(settings.rows(), columns=["setting", "value"])
+    return pd.DataFrame({"protocol": ["crowd"], "json": [settings.model_dump_json()]})
