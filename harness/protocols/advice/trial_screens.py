@@ -1,7 +1,7 @@
 """The screens of one trial: any first answer, the decision, ratings of it, then any feedback."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from realtask.conditions.content import Block, Highlights, Prose, Text
@@ -33,6 +33,10 @@ def place_of(trial: Trial) -> dict[str, Any]:
 
 def ratings_among(config: AdviceConfig, asked: Sequence[Question]) -> list[str]:
     return [q.name for q in asked if q.expect is None and config.questions[q.name].scale]
+
+
+def has_links(blocks: Iterable[Block]) -> bool:
+    return any(isinstance(block, Prose) and _LINK.search(block.markdown) for block in blocks)
 
 
 def explanation(config: AdviceConfig, trial: Trial, on_item: bool = False) -> tuple[Block, ...]:
@@ -166,7 +170,7 @@ def _fields(config: AdviceConfig, trial: Trial, advice: Sequence[Panel]) -> dict
         "timing": condition.timing,
         "tolerance": config.task.number and config.task.number.tolerance,
         "bonus": condition.bonus,
-        "has_links": any(isinstance(b, Prose) and _LINK.search(b.markdown) for b in blocks),
+        "has_links": has_links(blocks),
         "is_timed": bool(condition.limit_ms),
     }
 
