@@ -31,8 +31,8 @@ COLUMNS = {
     "ratings": [*_PERSON, "design", "block", "position", "measure", "value"],
     "choices": [*_PERSON, "measure", "choice"],
 }
-NUMBERS = {"block", "position", "rt_ms", "value", "failed_checks", "duration_s"}
-FLAGS = {"simulated", "correct", "late", "think_aloud", "advice_opened"}
+NUMBERS = {"block", "position", "rt_ms", "value", "failed_checks", "duration_s", "dwell_ms"}
+FLAGS = {"simulated", "correct", "late", "think_aloud", "advice_opened", "link_opened"}
 
 # Text that starts like a formula is saved behind an apostrophe. So is text that already looks
 # escaped, which makes the step reversible.

@@ -1,12 +1,13 @@
 """Finds the factors in a study's rows, the order in which people met them, and any pre-test."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import prod
 
 import pandas as pd
 
 from realtask.analysis.design.cells import DESIGN, ORDER, STAGE, Factor
-from realtask.analysis.design.names import FACTOR, USUAL_PRE_TESTS, name_problem
+from realtask.analysis.design.names import FACTOR, name_problem
+from realtask.analysis.design.outline import USUAL_PRE_TESTS
 from realtask.analysis.errors import InputError
 
 
@@ -50,10 +51,13 @@ def find_pre_test(trials: pd.DataFrame, stated: str | None) -> str | None:
     return named[0] if len(named) == 1 else str(first) if is_unaided else None
 
 
-def with_periods(trials: pd.DataFrame, columns: dict[str, str]) -> tuple[pd.DataFrame, list[str]]:
+def with_periods(
+    trials: pd.DataFrame, columns: dict[str, str], in_blocks: Collection[str] | None = None
+) -> tuple[pd.DataFrame, list[str]]:
     """Adds `period`, which counts a person's blocks, and an `order` for each factor that has one.
 
     Also returns those factors. One whose levels are interleaved trial by trial has no order.
+    `in_blocks` names those that are not, where the study says so.
     """
     sitting = ["person", "task", *[STAGE] * (STAGE in columns)]
     factors = [found_in(trials, name, column) for name, column in columns.items() if name != STAGE]
@@ -68,6 +72,8 @@ def with_periods(trials: pd.DataFrame, columns: dict[str, str]) -> tuple[pd.Data
     is_first = who != who.shift()
 
     def is_blocked(factor: Factor, others: Sequence[Factor]) -> bool:
+        if in_blocks is not None:
+            return factor.name in in_blocks
         changes = is_new[columns[factor.name]] & ~is_first
         most = max(2 * len(factor.levels), prod(len(each.levels) for each in others))
         return (

@@ -1,7 +1,7 @@
 """The tests and verdicts at the heart of a report, as data."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -101,8 +101,9 @@ class Findings:
 
 def find(study: Study) -> Findings:
     tested, scores = run_tests(study.scores, study.tests(), study.alpha), study.scores
+    members = cache(scores.expected if study.design.is_staged else scores.members)
     for one in tested:
-        expected = np.any([scores.members(cell) for cell in one.plan.cells], axis=0)
+        expected = np.any([members(cell.people) for cell in one.plan.cells], axis=0)
         used = (~np.isnan(one.columns)).any(axis=0)
         one.incomplete = list(scores.ids[expected & ~used]) if used.any() else []
         is_narrowed = any(cell.between[1:] for cell in one.plan.cells) and not one.plan.confirmatory

@@ -17,6 +17,8 @@ from realtask.analysis.design.outline import AnalysisPlan, ArmOutline, Choice, O
 
 
 def infer_design(rows: Rows, scores: AdviceScores, outline: Outline | None) -> Design:
+    if outline and outline.is_staged:
+        return Design.of(outline)
     source = rows.trials if len(rows.trials) else rows.ratings
     source = source[scores.included[source.person.to_numpy(int)]]
     skipped = {DESIGN, *map(order_of, rows.blocked)}
@@ -26,7 +28,12 @@ def infer_design(rows: Rows, scores: AdviceScores, outline: Outline | None) -> D
         for task, own in (source.groupby("task") if columns else ())
     }
     before = rows.pre_test_stage
-    stages = (*found_in(source, STAGE, STAGE).levels, before) if before else ()
+    tested = set(rows.pre_test.task)
+    stages = {
+        str(task): found_in(own, STAGE, STAGE).levels
+        for task, own in (source.groupby("task") if before else ())
+        if task in tested
+    }
     if outline:
         design = Design.of(outline)
     else:
@@ -38,7 +45,12 @@ def infer_design(rows: Rows, scores: AdviceScores, outline: Outline | None) -> D
         )
     both_tasks = found_in(source, "task", "task").within
     return replace(
-        design, factors=factors, stages=stages, both_tasks=both_tasks, is_filled=scores.is_filled
+        design,
+        factors=factors,
+        stages=stages,
+        pre_test=before,
+        both_tasks=both_tasks,
+        is_filled=scores.is_filled,
     )
 
 

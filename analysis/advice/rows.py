@@ -15,8 +15,9 @@ from realtask.analysis.advice.factors import (
 )
 from realtask.analysis.design.cells import DESIGN, STAGE
 from realtask.analysis.design.measures import rating_name
+from realtask.analysis.design.names import FACTOR
 from realtask.analysis.design.of_trials import Trials
-from realtask.analysis.design.outline import MOST_LEVELS
+from realtask.analysis.design.outline import MOST_LEVELS, Outline
 from realtask.analysis.design.sample import NO_ARM, Sample
 from realtask.analysis.errors import InputError
 from realtask.analysis.reader import numbers
@@ -46,7 +47,10 @@ class Rows:
 
 def tidy_rows(sample: Sample, pre_test: str | None = None) -> Rows:
     tables, notes = sample.tables, list[str]()
+    staged = tables.outline if tables.outline and tables.outline.is_staged else None
     columns = factor_columns(tables.trials, tables.ratings, sample.people)
+    # A factor that nobody has met yet has no column.
+    columns |= factor_columns(pd.DataFrame(columns=_declared_columns(staged)))
     people = sample.people[["participant", "arm"]].copy()
     trials, ratings, choices = (
         _with_people(frame, sample.people, list(columns.values()))
@@ -62,12 +66,13 @@ def tidy_rows(sample: Sample, pre_test: str | None = None) -> Rows:
 
     is_eligible = sample.eligible.to_numpy()
     trials = _scored(sample, trials, is_eligible, notes)
-    stage = find_pre_test(trials, pre_test)
+    stage = pre_test if staged else find_pre_test(trials, pre_test)
     is_before = trials[STAGE] == stage if stage else pd.Series(False, trials.index)
     before, trials = trials[is_before], trials[~is_before]
     source = trials if len(trials) else ratings.assign(task=ratings.get("task", "actual"))
     _check_sizes(sample, people, source, columns)
-    _check_between(sample, source[sample.analysed.to_numpy()[source.person]], columns)
+    if not staged:
+        _check_between(sample, source[sample.analysed.to_numpy()[source.person]], columns)
     if not tables.outline and _only_name_designs(source, choices, columns):
         notes.append(
             "Each design is one combination of the factors, so the factors stand for them."
@@ -98,11 +103,11 @@ def tidy_rows(sample: Sample, pre_test: str | None = None) -> Rows:
     numeric = _is_numeric(sample, trials)
     trials, before = (_marked(frame, numeric) for frame in (trials, before))
     ratings = _placed(
-        ratings.dropna(subset=["measure", "value"]), pd.concat([trials, before]), columns
+        ratings.dropna(subset=["measure", "value"]), pd.concat([trials, before]), columns, staged
     )
     blocked: list[str] = []
     if tables.about.get("order_known", True) and len(trials):
-        trials, blocked = with_periods(trials, columns)
+        trials, blocked = with_periods(trials, columns, staged and _in_blocks(staged))
     elif tables.about.get("order_known", True) and len(ratings):
         ratings, blocked = with_periods(ratings, columns)
     columns |= {order_of(name): order_of(name) for name in blocked}
@@ -110,10 +115,20 @@ def tidy_rows(sample: Sample, pre_test: str | None = None) -> Rows:
     trials, before = (
         frame.reindex(columns=frame.columns.union(wanted, False)) for frame in (trials, before)
     )
-    ratings = _with_their_trials(ratings, trials, numeric, blocked, columns)
+    ratings = _with_their_trials(ratings, trials, numeric, blocked, columns, staged)
     choices = _one_choice_each(sample, choices)
     chosen = _by_level(choices, trials if len(trials) else ratings, columns)
     return Rows(people, trials, before, ratings, choices, chosen, columns, blocked, numeric, notes)
+
+
+def _declared_columns(staged: Outline | None) -> list[str]:
+    names = (factor.name for arm in (staged.arms if staged else ()) for factor in arm.factors)
+    stages = staged and any(stage.name for arm in staged.arms for stage in arm.stages)
+    return [STAGE] * bool(stages) + [FACTOR + n for n in dict.fromkeys(names) if n != DESIGN]
+
+
+def _in_blocks(staged: Outline) -> set[str]:
+    return {f.name for arm in staged.arms for f in arm.factors if f.vary == "blocks"}
 
 
 def _with_people(frame: pd.DataFrame, people: pd.DataFrame, factors: Sequence[str]) -> pd.DataFrame:
@@ -238,7 +253,9 @@ def _filled(
     return values
 
 
-def _placed(ratings: pd.DataFrame, trials: pd.DataFrame, columns: dict[str, str]) -> pd.DataFrame:
+def _placed(
+    ratings: pd.DataFrame, trials: pd.DataFrame, columns: dict[str, str], staged: Outline | None
+) -> pd.DataFrame:
     """Gives each rating its task, and its level of each factor."""
     names = {name: rating_name(name) for name in ratings.measure.unique()}
     ratings = ratings.assign(
@@ -251,7 +268,10 @@ def _placed(ratings: pd.DataFrame, trials: pd.DataFrame, columns: dict[str, str]
     )
     ratings["task"] = task.where(task != "")
     for column in ("task", *columns.values()):
-        ratings[column] = _filled(ratings, trials, column, [[], ["position"], ["block"]])
+        by: list[list[str]] = [[], ["position"], ["block"]]
+        if staged:  # Its rows have every level that they are of, unless it is the person's own.
+            by = [*by, *[[STAGE]] * (STAGE in columns)] if column == "task" else [[]]
+        ratings[column] = _filled(ratings, trials, column, by)
     return ratings.assign(task=ratings.task.fillna("actual"))
 
 
@@ -261,6 +281,7 @@ def _with_their_trials(
     numeric: bool,
     blocked: list[str],
     columns: dict[str, str],
+    staged: Outline | None,
 ) -> pd.DataFrame:
     """Gives each rating its period and, if it is of one trial, that trial's item."""
     at_trial = ["task", "position"]
@@ -270,6 +291,9 @@ def _with_their_trials(
     occasions = ratings.groupby(["measure", "task"]).position.transform("nunique")
     by_task = trials.groupby("task").position.nunique()
     is_of_trial = occasions >= by_task.reindex(ratings.task, fill_value=0).to_numpy()
+    if staged:
+        rated = (r for arm in staged.arms for r in arm.ratings if r.each == "trial")
+        is_of_trial = ratings.measure.isin([rating_name(rating.measure) for rating in rated])
     item = _filled(ratings, trials, "item", [at_trial] * bool(is_of_trial.any())).astype("str")
     ratings["item"] = item.where(
         is_of_trial | ratings.get("item", pd.Series(np.nan, ratings.index)).notna()
@@ -281,7 +305,7 @@ def _with_their_trials(
     ratings["period"] = _filled(ratings, trials, "period", [at_trial, ["task", "block"]])
     ratings["period"] = _filled(ratings, firsts, "period", [levels])
     for order in map(order_of, blocked):
-        ratings[order] = _filled(ratings, trials, order, [["task"]])
+        ratings[order] = _filled(ratings, trials, order, [["task"], at_trial])
     return ratings
 
 

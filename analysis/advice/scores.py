@@ -77,6 +77,16 @@ class AdviceScores(Scores):
         """Whether each person is analysed and in one of the cell's arms."""
         return np.asarray(self.included & self._arms.isin(cell.arms)[self._arm])
 
+    def expected(self, cell: Cell) -> Array:
+        """The members, without those whose trials are at other levels between people."""
+        table, is_in = self._trials, np.zeros(self.people, bool)
+        rows = np.ones(len(table.seen.person), bool)
+        for factor, level in cell.between:
+            rows &= table.has(factor, level)
+        is_in[table.seen.person[rows]] = True
+        has_none = np.bincount(table.seen.person, minlength=self.people) == 0
+        return np.asarray(self.members(cell) & (is_in | has_none))
+
     def _pick(self, name: str, cell: Cell) -> tuple[Observed, Array]:
         """A measure's table, and the places of the cell's rows in it."""
         name = name if name in self._answers else ""

@@ -81,7 +81,9 @@ class Study:
 
 def prepare(sample: Sample, options: Options) -> Study:
     plan, outline = options.plan(sample.tables.outline), sample.tables.outline
-    rows = tidy_rows(sample, plan.pre_test)
+    if outline and outline.is_staged:
+        outline = outline.model_copy(update={"analysis": plan})
+    rows = tidy_rows(sample, outline.pre_test if outline and outline.is_staged else plan.pre_test)
     answered = np.zeros(len(sample.people), dtype=bool)
     for frame in (rows.trials, rows.ratings, rows.choices):
         answered[frame.person.to_numpy(int)] = True

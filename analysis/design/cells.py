@@ -106,9 +106,15 @@ class Grid:
         return Grid(tuple(factors), tuple(cells))
 
     def without(self, name: str) -> "Grid":
-        """With the trials of a factor that varies within people put together."""
+        """With the trials at all of a factor's levels put together."""
         grid = self.among(name, self.factor(name).levels[:1])
-        cells = (replace(c, within=tuple(w for w in c.within if w[0] != name)) for c in grid.cells)
+        cells = (
+            Cell(
+                c.arms,
+                *(tuple(at for at in side if at[0] != name) for side in (c.between, c.within)),
+            )
+            for c in grid.cells
+        )
         return Grid(grid.factors, tuple(cells))
 
     def weights(self, by_factor: dict[str, Array]) -> Array:

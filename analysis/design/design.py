@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, product
 
 from realtask.analysis.design.cells import ARM, DESIGN, STAGE, TASK, Cell, Factor, Grid
@@ -15,6 +15,7 @@ from realtask.analysis.design.measures import (
 )
 from realtask.analysis.design.of_trials import OF_TRIALS, Measure
 from realtask.analysis.design.outline import AnalysisPlan, ArmOutline, Outline, Rating
+from realtask.analysis.design.staging import Staging, by_task, does_both_tasks, narrowed
 from realtask.analysis.design.tests import CHOICE
 
 TASKS = ("proxy", "actual")
@@ -50,20 +51,39 @@ class Design:
     plan: AnalysisPlan
     factors: Mapping[str, Sequence[Factor]] = field(default_factory=dict)  # Further ones, by task.
     both_tasks: bool = False  # Whether the same people did both.
-    stages: tuple[str, ...] = ()  # Only if there is a pre-test, which is the last.
+    stages: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # By task, after a pre-test.
+    pre_test: str | None = None
     directions: Mapping[str, bool] = field(default_factory=dict)  # Stated by the analyst.
     is_filled: Callable[[str, Cell], bool] = lambda measure, cell: True  # "" is any measure.
+    is_staged: bool = False  # Whether an outline says which cells have which measures.
 
     @classmethod
     def of(cls, outline: Outline) -> "Design":
         performance: tuple[str, ...] = ("accuracy", "accuracy" + AI_RIGHT, "accuracy" + AI_WRONG)
         if outline.answer_type == "numeric":
             performance = ("abs_error",)
-        elif outline.simulated_ai and not any(outline.errors_per_block):
+        elif outline.simulated_ai and not outline.ai_errs:
             performance = ("accuracy",)
         rated = {r.measure for a in outline.arms for r in a.ratings if r.counts_as != "covariate"}
-        arms = sorted((_as_analysed(arm, rated) for arm in outline.arms), key=lambda arm: arm.name)
-        return cls(arms, performance, outline.analysis)
+        split = (_as_analysed(own, rated) for arm in outline.arms for own in by_task(arm))
+        arms = sorted(split, key=lambda arm: arm.name)
+        if not outline.is_staged:
+            return cls(arms, performance, outline.analysis)
+        staging = Staging(outline, outline.pre_test)
+        tested = {c.task for arm in arms for c in arm.conditions if c.stage == staging.pre_test}
+        return cls(
+            arms,
+            performance,
+            outline.analysis,
+            factors={task: staging.factors(task) for task in TASKS},
+            both_tasks=any(map(does_both_tasks, outline.arms)),
+            stages={task: staging.stages(task) for task in TASKS if task in tested},
+            pre_test=staging.pre_test,
+            is_filled=staging.is_filled,
+            is_staged=True,
+        )
 
     # Cells
 
@@ -145,10 +165,19 @@ class Design:
         for task in TASKS:
             own = [*self._within_arms(task), *self._across_arms(task)]
             aided = [arm for arm in self.of_task(task) if arm.assistance != "none"]
+            if not own and self._crosses_every_arm(task):
+                aided = self.of_task(task)
             if not own and len(aided) > 1:
                 own = [self.by_arm([[arm] for arm in aided])]
             found += self._with_factors(own, task)
         return found
+
+    def _crosses_every_arm(self, task: str) -> bool:
+        """Whether arms without an AI have the task's factors too."""
+        factors, arms = self.factors.get(task, ()), self.of_task(task)
+        cells = (Grid.of(self.cell(task, [arm.name]), f).cells for arm in arms for f in factors)
+        is_crossed = all(self.is_filled("", cell) for own in cells for cell in own)
+        return self.is_staged and bool(factors) and is_crossed
 
     def _within_arms(self, task: str) -> Iterator[Comparison]:
         for arm in (arm for arm in self.of_task(task) if len(arm.designs) > 1):
@@ -166,9 +195,10 @@ class Design:
 
     def _across_arms(self, task: str) -> Iterator[Comparison]:
         """Arms with one design each, which are otherwise alike."""
-        alike: dict[tuple[str, bool], list[ArmOutline]] = {}
+        alike: dict[object, list[ArmOutline]] = {}
         for arm in (arm for arm in self.of_task(task) if len(arm.designs) == 1):
-            alike.setdefault((arm.timing, arm.think_aloud), []).append(arm)
+            trials = {(c.stage, c.assistance, c.timing, c.counterfactual) for c in arm.conditions}
+            alike.setdefault((arm.timing, arm.think_aloud, frozenset(trials)), []).append(arm)
         for arms in alike.values():
             factor = Factor(DESIGN, tuple(sorted({arm.designs[0] for arm in arms})))
             cells = tuple(
@@ -206,8 +236,13 @@ class Design:
         return grid
 
     def grid_for(self, comparison: Comparison, measure: str) -> Grid:
-        """Without the factors that a measure is not split by, as one final rating is not."""
+        """Without the factors that a measure is not split by, as one final rating is not.
+
+        Also without the levels at which it makes no sense, as reliance does with no AI.
+        """
         grid = comparison.grid
+        if self.is_staged:
+            return narrowed(grid, partial(self.is_filled, measure))
         if grid.names == (DESIGN,):
             return grid  # Its opinions are only those that tell designs apart.
         for factor in (factor for factor in grid.factors if factor.within):
@@ -239,6 +274,8 @@ def _ratings(arms: Sequence[ArmOutline], within: bool = False) -> tuple[str, ...
         usable = [r for r in arm.ratings if len(r.positions) > 1 or not within]
         return [rating.measure for rating in usable if rating.measure not in items]
 
+    if any(arm.conditions for arm in arms):  # Each test then keeps the cells that have its rating.
+        return tuple(dict.fromkeys(name for arm in arms for name in asked(arm)))
     return tuple(name for name in asked(arms[0]) if all(name in asked(arm) for arm in arms))
 
 

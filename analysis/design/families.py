@@ -44,7 +44,12 @@ def exploratory(family: str) -> str:
 
 
 def _picked(tests: Sequence[Named], wanted: dict[str, str], family: str) -> list[int]:
-    places = [i for i, t in enumerate(tests) if all(getattr(t, k) == v for k, v in wanted.items())]
+    def fits(test: Named, key: str) -> bool:
+        if key == "effect":  # An interaction's factors may be named in any order.
+            return sorted(test.effect.split(" x ")) == sorted(wanted[key].split(" x "))
+        return bool(getattr(test, key) == wanted[key])
+
+    places = [i for i, test in enumerate(tests) if all(fits(test, key) for key in wanted)]
     # A loose entry means the main tests, and not every exploratory one of that measure as well.
     if places := [i for i in places if getattr(tests[i], "confirmatory", True)] or places:
         return places

@@ -3,7 +3,6 @@
 from realtask.analysis.design.cells import ORDER, RESERVED
 
 FACTOR, COVARIATE = "factor.", "covariate."
-USUAL_PRE_TESTS = ("pre", "pretest", "pre_test", "pre-test", "before", "baseline")
 
 
 def name_problem(name: str) -> str | None:

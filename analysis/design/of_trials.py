@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from realtask.analysis.design import summaries
 from realtask.analysis.design.cells import Array
+from realtask.analysis.design.outline import Condition
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,13 @@ class Trials:
         return np.asarray(self.rows[column].to_numpy(float, na_value=np.nan))
 
     @cached_property
+    def is_advised(self) -> Array:
+        """Nobody can rely on a decision that they did not see."""
+        if "assistance" not in self.rows:
+            return self.actual
+        return np.asarray(self.actual & ~self.rows.assistance.isin(["none", "explanation_only"]))
+
+    @cached_property
     def follows(self) -> Array:
         return same(self.answer, self.ai)
 
@@ -63,7 +71,8 @@ class Trials:
         rule = OF_TRIALS.get(name)
         if rule is None or rule.answers not in ("any", "numbers" if self.numeric else "options"):
             return np.full(len(self.rows), np.nan)
-        return _only(self.actual | rule.in_proxy_task, rule.value(self))
+        applies = self.is_advised if rule.reliance else self.actual
+        return _only(applies | rule.in_proxy_task, rule.value(self))
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,24 @@ class OfTrials:
     reliance: bool = False  # Listed and tested in the report's section on reliance.
     definition: str = ""  # For the note under that section's table.
     summary: Callable[[Array, Array, Array], Array] | None = None  # One of `summaries`.
+    only_where: Callable[[Condition], bool] = lambda condition: True
+
+    def applies_to(self, condition: Condition) -> bool:
+        """Whether the trials of a condition can have it."""
+        applies = condition.is_advised if self.reliance else condition.task == "actual"
+        return (applies or self.in_proxy_task) and self.only_where(condition)
+
+
+def _answers_first(condition: Condition) -> bool:
+    return condition.timing == "decide_first"
+
+
+def _on_demand(condition: Condition) -> bool:
+    return condition.timing == "on_demand"
+
+
+def _errs_at_times(condition: Condition) -> bool:
+    return condition.has(ai_right=True) and condition.has(ai_right=False)
 
 
 def _only(keep: Array, values: ArrayLike) -> Array:
@@ -93,8 +120,12 @@ def _cost(label: str) -> Measure:
 
 OF_TRIALS = {
     "accuracy": OfTrials(_share("accuracy"), lambda t: t.flag("correct"), in_proxy_task=True),
-    "first_accuracy": OfTrials(_share("accuracy before advice"), lambda t: t.first_right),
-    "ai_accuracy": OfTrials(_share("the AI's accuracy"), lambda t: t.ai_right),
+    "first_accuracy": OfTrials(
+        _share("accuracy before advice"), lambda t: t.first_right, only_where=_answers_first
+    ),
+    "ai_accuracy": OfTrials(
+        _share("the AI's accuracy"), lambda t: t.ai_right, only_where=lambda c: c.has_ai
+    ),
     "abs_error": OfTrials(
         _cost("absolute error"),
         lambda t: abs(t.answer - t.truth.where(t.actual, t.ai)),
@@ -102,10 +133,16 @@ OF_TRIALS = {
         in_proxy_task=True,
     ),
     "first_abs_error": OfTrials(
-        _cost("absolute error before advice"), lambda t: abs(t.first - t.truth), answers="numbers"
+        _cost("absolute error before advice"),
+        lambda t: abs(t.first - t.truth),
+        answers="numbers",
+        only_where=_answers_first,
     ),
     "ai_abs_error": OfTrials(
-        _cost("the AI's absolute error"), lambda t: abs(t.ai - t.truth), answers="numbers"
+        _cost("the AI's absolute error"),
+        lambda t: abs(t.ai - t.truth),
+        answers="numbers",
+        only_where=lambda c: c.has_ai,
     ),
     "agreement": OfTrials(
         _share("agreement with the AI"), lambda t: t.follows, answers="any", reliance=True
@@ -115,12 +152,14 @@ OF_TRIALS = {
         lambda t: _only(t.ai_right == 0, t.follows),
         reliance=True,
         definition="following the AI when it is wrong",
+        only_where=lambda c: c.has(ai_right=False),
     ),
     "under_reliance": OfTrials(
         _share("under-reliance", higher_is_better=False),
         lambda t: _only(t.ai_right == 1, 1 - t.follows),
         reliance=True,
         definition="rejecting it when it is right",
+        only_where=lambda c: c.has(ai_right=True),
     ),
     "d_prime": OfTrials(
         Measure("sensitivity (d′)"),
@@ -128,6 +167,7 @@ OF_TRIALS = {
         reliance=True,
         definition="how much more readily right advice is followed than wrong advice",
         summary=summaries.sensitivity,
+        only_where=_errs_at_times,
     ),
     "criterion": OfTrials(
         Measure("criterion (c)", higher_is_better=None),
@@ -135,6 +175,7 @@ OF_TRIALS = {
         reliance=True,
         definition="how reluctantly any advice is followed",
         summary=summaries.criterion,
+        only_where=_errs_at_times,
     ),
     # RAIR and RSR follow Schemmer et al. (2023).
     "rair": OfTrials(
@@ -142,18 +183,21 @@ OF_TRIALS = {
         lambda t: _only((t.first_right == 0) & (t.ai_right == 1), t.flag("correct")),
         reliance=True,
         definition="ending right after a wrong first answer and right advice",
+        only_where=lambda c: _answers_first(c) and c.has(ai_right=True),
     ),
     "rsr": OfTrials(
         _share("RSR"),
         lambda t: _only((t.first_right == 1) & (t.ai_right == 0), t.flag("correct")),
         reliance=True,
         definition="staying right against wrong advice",
+        only_where=lambda c: _answers_first(c) and c.has(ai_right=False),
     ),
     "switching": OfTrials(
         _share("switching"),
         lambda t: _only(same(t.first, t.ai) == 0, t.follows),
         reliance=True,
         definition="moving to the advice after a first answer that differed from it",
+        only_where=_answers_first,
     ),
     # After Harvey and Fischer (1997).
     "weight_of_advice": OfTrials(
@@ -162,6 +206,7 @@ OF_TRIALS = {
         answers="numbers",
         reliance=True,
         definition="the share of the way moved towards it, kept within 0 to 1",
+        only_where=_answers_first,
     ),
     "deviation": OfTrials(
         Measure("distance from the advice"),
@@ -170,7 +215,29 @@ OF_TRIALS = {
         reliance=True,
     ),
     "advice_opened": OfTrials(
-        _share("advice opened"), lambda t: t.flag("advice_opened"), answers="any", reliance=True
+        _share("advice opened"),
+        lambda t: t.flag("advice_opened"),
+        answers="any",
+        in_proxy_task=True,
+        reliance=True,
+        only_where=_on_demand,
+    ),
+    "dwell_ms": OfTrials(
+        Measure("median milliseconds with the advice open", higher_is_better=None),
+        lambda t: t.flag("dwell_ms"),
+        answers="any",
+        in_proxy_task=True,
+        reliance=True,
+        summary=summaries.median,
+        only_where=_on_demand,
+    ),
+    "link_opened": OfTrials(
+        _share("link opened"),
+        lambda t: t.flag("link_opened"),
+        answers="any",
+        in_proxy_task=True,
+        reliance=True,
+        only_where=lambda c: c.links,
     ),
     "seconds": OfTrials(
         _cost("median seconds a trial"),

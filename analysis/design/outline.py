@@ -1,11 +1,21 @@
 """A study's design as the analysis sees it. `export` saves it beside the tables as study.json."""
 
-from typing import Literal, Self
+from collections.abc import Iterable
+from typing import Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, model_validator
+
+from realtask.analysis.design.scheduler import Scheduler, Unsaved
 
 Role = Literal["opinion", "covariate", "description"]
+Assistance = Literal["none", "explanation_only", "advice", "explanation"]
+Timing = Literal["at_once", "on_demand", "after_wait", "decide_first"]
 MOST_LEVELS = 30  # Of arms, and of designs.
+USUAL_PRE_TESTS = ("pre", "pretest", "pre_test", "pre-test", "before", "baseline")
+
+
+def most_help(kinds: Iterable[str]) -> str:
+    return max(kinds, key=get_args(Assistance).index, default="none")
 
 
 class Strict(BaseModel):
@@ -23,6 +33,7 @@ class Rating(Strict):
     higher_is_better: bool | None = True  # None if nobody has said.
     items: list[str] = []  # For a scale score: the measures that it averages, already reversed.
     role: Role | None = None  # None if `counts_as` can tell it from `positions`.
+    each: Literal["trial", "block", "stage"] | None = None  # In an arm that lists `conditions`.
 
     @property
     def counts_as(self) -> Role:
@@ -37,16 +48,67 @@ class Choice(Strict):
     higher_is_better: bool | None = True  # False if being chosen counts against a design.
 
 
+class StageOutline(Strict):
+    """A stage of trials."""
+
+    name: str
+    trials: int
+    blocks: int = 1
+    scored: bool = True
+    place: Literal["fixed", "counterbalanced", "random"] = "fixed"  # Among the other stages.
+
+
+class FactorOutline(Strict):
+    name: str
+    vary: Literal["people", "blocks", "trials"]
+    levels: list[str]
+    meets: int  # How many of them one person meets.
+
+
+class Condition(Strict):
+    """The scored trials of one stage, at one level of each factor."""
+
+    stage: str = ""
+    levels: dict[str, str] = {}
+    task: Literal["proxy", "actual"]
+    assistance: Assistance
+    shows: list[str] = []  # The designs on the screen.
+    timing: Timing = "at_once"
+    counterfactual: bool = False
+    errors: float = 0  # The share of trials on which the AI is wrong.
+    links: bool = False
+    ratings: list[str] = []  # Those that are asked of these trials.
+
+    @property
+    def is_advised(self) -> bool:
+        """Whether people see a decision that they could follow."""
+        return self.task == "actual" and self.assistance in ("advice", "explanation")
+
+    @property
+    def has_ai(self) -> bool:
+        """Whether its trials record the AI's decision beside the truth."""
+        return not self.counterfactual and (self.task == "proxy" or self.assistance != "none")
+
+    def has(self, ai_right: bool) -> bool:
+        return self.has_ai and (self.errors < 1 if ai_right else self.errors > 0)
+
+
 class ArmOutline(Strict):
+    """With stages or factors, `task` and `assistance` are the most that any condition has."""
+
     name: str
     weight: int
     task: Literal["proxy", "actual"]
-    assistance: Literal["none", "advice", "explanation"]
+    assistance: Assistance
     orders: list[list[str]]  # Each counterbalancing cell's design for each block; [] if none.
-    timing: Literal["at_once", "on_demand", "after_wait", "decide_first"] = "at_once"
+    timing: Timing = "at_once"
     think_aloud: bool = False
     ratings: list[Rating] = []
     choices: list[Choice] = []
+    # These are empty in a study that has no stages or factors.
+    stages: list[StageOutline] = []
+    factors: list[FactorOutline] = []
+    conditions: list[Condition] = []
 
     @property
     def designs(self) -> tuple[str, ...]:
@@ -64,7 +126,8 @@ class People(Strict):
     failed_checks: float = Field(0, ge=0, le=1, description="Share who fail an attention check.")
     means: dict[str, dict[str, float | dict[str, float]]] = Field(
         {},
-        description="By arm, then measure: one mean, or one for each design. A measure is "
+        description="By arm, then measure: one mean, or one for each design or for levels such "
+        'as "timing=late, stage=after". A measure is '
         "`accuracy`, `first_accuracy`, `rt_ms` or a rating, optionally ending in `_ai_right` or "
         "`_ai_wrong`.",
     )
@@ -75,6 +138,11 @@ class People(Strict):
         {},
         description="By arm, then measure: the standard deviation of a person's difference "
         "between two designs.",
+    )
+    slopes: dict[str, dict[str, dict[str, float | dict[str, float]]]] = Field(
+        {},
+        description="By arm, covariate, then measure: what one standard deviation of the covariate "
+        "adds to the mean, in all trials or at the levels named.",
     )
     choices: dict[str, dict[str, dict[str, float]]] = Field(
         {}, description="By arm, then final choice: the share who choose each design."
@@ -166,3 +234,49 @@ class Outline(Strict):
     analysis: AnalysisPlan = AnalysisPlan()
     stimuli: dict[str, str] = {}  # For the method: the `question`, and any `bank` and `image`.
     background: list[str] = []  # The picks and numbers in responses.csv that describe people.
+    _unsaved: Unsaved = PrivateAttr(Unsaved())
+
+    @property
+    def scheduler(self) -> Scheduler | None:
+        """The study's own. An outline that was read from a file has none."""
+        return self._unsaved.scheduler
+
+    def scheduled_by(self, scheduler: Scheduler) -> Self:
+        copy = self.model_copy()
+        copy._unsaved = Unsaved(scheduler)
+        return copy
+
+    @property
+    def is_staged(self) -> bool:
+        return any(arm.conditions for arm in self.arms)
+
+    @property
+    def ai_errs(self) -> bool:
+        conditions = (condition for arm in self.arms for condition in arm.conditions)
+        return any(self.errors_per_block) or any(each.has(ai_right=False) for each in conditions)
+
+    @property
+    def pre_test(self) -> str | None:
+        """The stage that is said to be one, or that comes first and has no help.
+
+        It must then be called a pre-test, or have help follow it.
+        """
+        if self.analysis.pre_test or not self.is_staged:
+            return self.analysis.pre_test
+        found = set()
+        for arm in self.arms:
+            first, *later = [stage for stage in arm.stages if stage.scored] or [None]
+            if first and later:
+                own = [each for each in arm.conditions if each.stage == first.name]
+                is_alone = all(each.assistance == "none" for each in own)
+                tasks = {each.task for each in arm.conditions if each.stage != first.name}
+                is_before = is_alone and first.place == "fixed" and own[0].task in tasks
+                found.add(first.name if is_before else None)
+        name = found.pop() if len(found) == 1 else None
+        is_helped = any(arm.assistance != "none" for arm in self.arms)
+        return name if name and (is_helped or name.casefold() in USUAL_PRE_TESTS) else None
+
+    def trials_of(self, arm: ArmOutline) -> int:
+        """How many scored trials each of its people does."""
+        staged = sum(stage.trials for stage in arm.stages if stage.scored)
+        return staged or self.blocks * self.trials_per_block

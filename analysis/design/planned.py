@@ -97,7 +97,9 @@ def _main(design: Design, comparison: Comparison) -> Tests:
     where = f"between {comparison.task}-task arms" if by_arm else f"in {comparison.scope}"
     yield from _effects(design, comparison, design.performance, f"performance {where}")
     if "accuracy" + AI_WRONG in design.performance:
-        for name in (name for name in comparison.to_choose if name != ARM):
+        for ending in (AI_WRONG, AI_RIGHT):
+            grid = design.grid_for(replace(comparison, grid=grid), "accuracy" + ending)
+        for name in (name for name in comparison.to_choose if name != ARM and name in grid.names):
             split, family = grid.crossed(BY_AI), f"performance {where}"
             yield PlannedTest(comparison.scope, "accuracy", split, (name, AI_CORRECT), family)
     opinions = _in_role(design, comparison, "opinion")
@@ -156,7 +158,8 @@ def _further(design: Design, comparison: Comparison) -> Tests:
     each_trial = [
         name
         for name in _in_role(design, comparison, "opinion")
-        if name in design.ratings and len(design.ratings[name].positions) == trials > 2
+        if (rating := design.ratings.get(name))
+        and (rating.each == "trial" if rating.each else len(rating.positions) == trials > 2)
     ]
     families = {
         RELIANCE: reliance_measures() if comparison.task == "actual" else (),
@@ -177,20 +180,30 @@ def _further(design: Design, comparison: Comparison) -> Tests:
 
 def _changes(design: Design) -> Tests:
     """The change from the pre-test, and whether it differs between groups of people."""
-    arms = [arm.name for arm in design.of_task("actual")]
-    whole = Comparison("+".join(arms), Grid.of(design.cell("actual", arms)), ())
-    compared = [one for one in design.comparisons if one.task == "actual"] or [whole]
-    for comparison in compared if design.stages else ():
-        within = [factor.name for factor in comparison.grid.factors if factor.within]
-        grid = reduce(Grid.without, within, comparison.grid).crossed(
-            Factor(STAGE, design.stages, True)
+    for task, stages in design.stages.items():
+        arms = design.of_task(task)
+        names = [arm.name for arm in arms]
+        whole = Comparison(
+            design.prefix(task) + "+".join(names), Grid.of(design.cell(task, names)), ()
         )
-        family = f"{CHANGE}, {comparison.scope}"
-        for test in _effects(
-            design, replace(comparison, grid=grid), design.performance[:1], family
-        ):
-            if STAGE in test.factors:
-                yield test
+        compared = [one for one in design.comparisons if one.task == task]
+        if design.is_staged and len(arms) > 1 and all(one.arms != names for one in compared):
+            compared.append(design.by_arm([[arm] for arm in arms]))
+        for comparison in compared or [whole] * bool(arms):
+            yield from _changes_in(design, comparison, stages)
+
+
+def _changes_in(design: Design, comparison: Comparison, stages: tuple[str, ...]) -> Tests:
+    """Help now and learning afterwards are two things, so each stage has a change of its own."""
+    within = [factor.name for factor in comparison.grid.factors if factor.within]
+    groups, before = reduce(Grid.without, within, comparison.grid), str(design.pre_test)
+    scopes = {comparison.scope: stages}
+    if design.is_staged and len(stages) > 1:
+        scopes = {f"{comparison.scope}: {stage} vs {before}": (stage,) for stage in stages}
+    for scope, later in scopes.items():
+        crossed = Comparison(scope, groups.crossed(Factor(STAGE, (*later, before), True)), ())
+        tests = _effects(design, crossed, design.performance[:1], f"{CHANGE}, {comparison.scope}")
+        yield from (test for test in tests if STAGE in test.factors)
 
 
 def _arms_by_reliance(design: Design) -> Tests:
@@ -200,7 +213,8 @@ def _arms_by_reliance(design: Design) -> Tests:
     arms = design.by_arm(advised)
     yield from _effects(design, arms, reliance_measures(), f"{RELIANCE}, {arms.scope}")
     if "accuracy" + AI_WRONG in design.performance:
-        split = Comparison(f"{arms.scope}, by AI correctness", arms.grid.crossed(BY_AI), ())
+        grid = design.grid_for(arms, "accuracy" + AI_WRONG).crossed(BY_AI)
+        split = Comparison(f"{arms.scope}, by AI correctness", grid, ())
         yield from _effects(design, split, ["accuracy"], f"{CROSSED}, {arms.scope}")
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from realtask.analysis.design.cells import STAGE
-from realtask.analysis.design.names import USUAL_PRE_TESTS
+from realtask.analysis.design.outline import USUAL_PRE_TESTS
 from realtask.analysis.errors import InputError
 from realtask.analysis.importing.answers import Coding
 from realtask.analysis.importing.request import ANSWERS, OUTCOMES, keys_in

@@ -3,19 +3,21 @@
 import numpy as np
 import pandas as pd
 
+from realtask.analysis.design.cells import DESIGN, STAGE
 from realtask.analysis.design.measures import AI_RIGHT, AI_WRONG, split_name
-from realtask.analysis.design.outline import Outline
+from realtask.analysis.design.outline import Condition, Outline
+from realtask.analysis.design.people.conditions import conditions_of
 from realtask.analysis.design.people.model import RIGHT, WRONG
-from realtask.analysis.design.people.schedule import pools_of
 from realtask.analysis.design.people.stated import (
     NULL,
     find_population,
     item_by_design_sd,
     stated_means,
 )
+from realtask.analysis.design.people.stock import bank_size, stock_of
 from realtask.analysis.design.tests import CHOICE
 from realtask.analysis.power.simulation import Simulation
-from realtask.analysis.power.studies import answered_in, bank_size, excluded_share
+from realtask.analysis.power.studies import answered_in, excluded_share
 from realtask.analysis.power.values import is_modelled
 from realtask.analysis.stats.scores import FEWEST_ITEMS
 
@@ -34,8 +36,8 @@ def assumed_means(outline: Outline, population: str) -> pd.DataFrame:
             if name in simulation.answered:
                 items = model.scales.get(own, [own])
                 means = model.means[[model.measures.index(item) for item in items]].mean(axis=0)
-                given = [stated_means(outline, people, arm, item)[0] for item in items]
-                is_stated = np.isfinite(given).max(axis=0)
+                given = [stated_means(outline, people, arm, item) for item in items]
+                is_stated = np.isfinite(given).max(axis=(0, 1))
                 is_split = is_stated.sum() == 1 or not np.allclose(*means.T)
                 states = {AI_RIGHT: RIGHT, AI_WRONG: WRONG} if is_split else {"": RIGHT}
                 found += [(own + end, means[:, at], is_stated[at]) for end, at in states.items()]
@@ -44,9 +46,19 @@ def assumed_means(outline: Outline, population: str) -> pd.DataFrame:
         rows += [
             (arm.name, measure, design, float(mean), bool(stated))
             for measure, values, stated in found
-            for design, mean in zip(model.designs or [""], values, strict=True)
+            for design, mean in zip(
+                model.designs if measure.startswith(CHOICE) else map(_name, conditions_of(arm)),
+                values,
+                strict=True,
+            )
         ]
     return pd.DataFrame(rows, columns=["arm", "measure", "design", "mean", "stated"])
+
+
+def _name(condition: Condition) -> str:
+    """As a key of a population's means would name it."""
+    levels = ({STAGE: condition.stage} if condition.stage else {}) | condition.levels
+    return ", ".join(at if name == DESIGN else f"{name}={at}" for name, at in levels.items())
 
 
 def assumed_lines(means: pd.DataFrame) -> list[str]:
@@ -55,7 +67,8 @@ def assumed_lines(means: pd.DataFrame) -> list[str]:
         lines.append(f"Assumed in {arm}")
         for measure, own in of_arm.groupby("measure", sort=False):
             figures = [f"{mean:,.0f}" if mean >= 100 else f"{mean:.3g}" for mean in own["mean"]]
-            text = ", ".join(map(" ".join, zip(own["design"], figures, strict=True)))
+            joint = "\n  " + " " * width if own["design"].str.contains("=").any() else ", "
+            text = joint.join(map(" ".join, zip(own["design"], figures, strict=True)))
             if len(set(figures)) == 1:
                 text = figures[0] + " with every design" * (len(own) > 1)
             lines.append(f"  {measure:{width}}{text}" + " (not stated)" * (not own["stated"].all()))
@@ -71,7 +84,8 @@ def assumptions(outline: Outline, population: str) -> list[str]:
     if items < FEWEST_ITEMS:
         notes.append(f"With under {FEWEST_ITEMS} items, every result speaks of these items only.")
     if not outline.simulated_ai:
-        notes.append(f"The model is taken to err on {len(pools_of(outline)[WRONG]):,} of them.")
+        wrong = np.concatenate([stock_of(outline, arm).pools[WRONG] for arm in outline.arms])
+        notes.append(f"The model errs on {wrong.any(axis=0).sum():,} of those that people meet.")
     spreads = [
         f"{key} of {measure} in {arm}, {value:g}"
         for key, by_arm in (("sd", people.sd), ("difference_sd", people.difference_sd))

@@ -7,12 +7,14 @@ from itertools import chain
 
 import numpy as np
 
-from realtask.analysis.design.cells import AI_CORRECT, DESIGN, Array, Cell, by_people
-from realtask.analysis.design.measures import split_name
+from realtask.analysis.design.cells import AI_CORRECT, DESIGN, TASK, Array, Cell, by_people
+from realtask.analysis.design.measures import rating_name, split_name
 from realtask.analysis.design.of_trials import OF_TRIALS
 from realtask.analysis.design.outline import Outline
+from realtask.analysis.design.people.stock import bank_size
+from realtask.analysis.design.staging import is_in
 from realtask.analysis.design.tests import CHOICE
-from realtask.analysis.power.studies import Answers, Cohort, bank_size
+from realtask.analysis.power.studies import Answers, Cohort
 from realtask.analysis.power.values import values_of
 from realtask.analysis.stats.anova import ROUNDING
 from realtask.analysis.stats.clustered import Clusters, Moments
@@ -62,7 +64,10 @@ class Batch:
     def __init__(self, outline: Outline, cohorts: Sequence[Cohort], by_item: bool = True) -> None:
         self.outline, self.studies = outline, len(cohorts[0].kept)
         self.cohorts = [cohort for cohort in cohorts if cohort.kept.size]
-        self.items, self.trials = bank_size(outline), len(cohorts[0].item)
+        self.items, self.pre_test = bank_size(outline), outline.pre_test
+        self.blocked = {DESIGN} | {
+            f.name for arm in outline.arms for f in arm.factors if f.vary == "blocks"
+        }
         self.by_item = by_item and self.items >= FEWEST_ITEMS
         self._values: dict[tuple[Cohort, str], Answers | None] = {}
         self._pieces: dict[object, Pieces] = {}
@@ -108,51 +113,63 @@ class Batch:
             self._values[cohort, base] = values_of(self.outline, cohort, base)
         return self._values[cohort, base]
 
-    def _is_of_items(self, base: str, answers: Answers | None) -> bool:
-        return bool(answers and len(answers.trial) == self.trials and not base.startswith(CHOICE))
-
     def _has_items(self, measure: str) -> bool:
         base = split_name(measure)[0]
-        of_items = (self._is_of_items(base, cohort.answers.get(base)) for cohort in self.cohorts)
+        of_items = (c.answers[base].of_items for c in self.cohorts if base in c.answers)
         return self.by_item and (base in OF_TRIALS or any(of_items))
 
     def _pieces_of(self, measure: str, cell: Cell) -> Pieces:
         base, ai_right = split_name(measure)
         if AI_CORRECT in cell.levels:
             ai_right = cell.levels[AI_CORRECT] == "right"
-        design, has_order = cell.levels.get(DESIGN), DESIGN in dict(cell.within)
-        key = (base, ai_right, cell.arms, design, has_order)
+        within = tuple(level for level in cell.within if level[0] != AI_CORRECT)
+        key = (base, ai_right, cell := Cell(cell.arms, cell.between, within))
         if key not in self._pieces:
             self._pieces[key] = {}
             for cohort in (cohort for cohort in self.cohorts if cohort.arm.name in cell.arms):
-                for period, piece in self._cut(cohort, base, ai_right, design, has_order):
+                for period, piece in self._cut(cohort, base, ai_right, cell):
                     self._pieces[key].setdefault(period, []).append(piece)
         return self._pieces[key]
 
+    def _wanted(self, cohort: Cohort, base: str, ai_right: bool | None, cell: Cell) -> Array:
+        """Whether a measure counts in the cell, for each of the cohort's conditions."""
+        rating = next((r for r in cohort.arm.ratings if rating_name(r.measure) == base), None)
+        if base.startswith(CHOICE) or (rating and not rating.positions):  # Given once, of no stage.
+            levels = {name: level for name, level in cell.levels.items() if name != TASK}
+            return np.array([levels.items() <= c.levels.items() for c in cohort.conditions])
+        return np.array(
+            [
+                is_in(c, cell, self.pre_test)
+                and (ai_right is None or c.has_ai)
+                and (not (rating and rating.each) or rating.measure in c.ratings)
+                for c in cohort.conditions
+            ]
+        )
+
     def _cut(
-        self, cohort: Cohort, base: str, ai_right: bool | None, design: str | None, has_order: bool
+        self, cohort: Cohort, base: str, ai_right: bool | None, cell: Cell
     ) -> Iterator[tuple[int, Piece]]:
-        answers = self._values_of(cohort, base)
-        if answers is None or (ai_right is not None and cohort.arm.assistance == "none"):
+        wanted = self._wanted(cohort, base, ai_right, cell)
+        if not wanted[cohort.condition].any() or not (answers := self._values_of(cohort, base)):
             return
-        is_used = np.array([design in (None, cohort.design[at]) for at in answers.trial])
-        state, counts = cohort.ai_right[answers.trial], None
+        is_met, state = wanted[cohort.condition[answers.trial]], cohort.ai_right[answers.trial]
+        is_used = is_met.any(axis=(1, 2))
+        counts = None if is_met[is_used].all() else np.broadcast_to(is_met, answers.value.shape)
         if ai_right is not None and state[0].size == 1:
             is_used &= state.ravel() == ai_right
         elif ai_right is not None:
-            counts = state == ai_right
+            counts = (state == ai_right) & is_met
         value = answers.value
         if base in OF_TRIALS and base != "accuracy":
             counts = is_used[:, None, None] & ~np.isnan(value) & (counts is None or counts)
             value = _summarised(base, value, counts, state)
             counts &= ~np.isnan(value)
-        periods = answers.trial // self.outline.trials_per_block * has_order
+        periods = cohort.part[answers.trial] * any(name in self.blocked for name, _ in cell.within)
         for period in np.unique(periods[is_used]).tolist():
             rows = np.flatnonzero(is_used & (periods == period))
             among = None if counts is None else counts[rows]
             own = value[rows] if among is None else np.where(among, value[rows], 0)
-            has_items = self._is_of_items(base, answers)
-            yield period, Piece(cohort, answers.trial[rows], own, among, has_items)
+            yield period, Piece(cohort, answers.trial[rows], own, among, answers.of_items)
 
     @np.errstate(invalid="ignore", divide="ignore")
     def _scores(self, measure: str, cells: Sequence[Cell]) -> dict[Cohort, Array]:

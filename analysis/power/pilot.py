@@ -3,7 +3,7 @@
 import pandas as pd
 
 from realtask.analysis.design.outline import ArmOutline, Outline, People
-from realtask.analysis.design.people.schedule import designs_of
+from realtask.analysis.design.people.conditions import designs_of
 from realtask.analysis.design.people.stated import NULL
 from realtask.analysis.errors import InputError
 from realtask.analysis.tables import Tables

@@ -12,6 +12,7 @@ import numpy as np
 
 from realtask.analysis.design.cells import Array, Cell
 from realtask.analysis.design.people.items import stream
+from realtask.analysis.design.people.stock import stock_of
 from realtask.analysis.power.batch import Batch
 from realtask.analysis.power.simulation import Simulation
 from realtask.analysis.power.studies import Studies
@@ -38,7 +39,7 @@ class Projection:
     def of(cls, simulation: Simulation, studies: int, seed: int) -> "Projection | None":
         """None if so many people are excluded that some studies have empty cells."""
         outline, wanted = simulation.outline, [(t.measure, t.cells) for t in simulation.needed]
-        rarest = min(arm.weight / max(len(arm.orders), 1) for arm in outline.arms)
+        rarest = min(arm.weight / len(stock_of(outline, arm).variants) for arm in outline.arms)
         weights = sum(arm.weight for arm in outline.arms)
         people = max(PEOPLE, round(LEAST_IN_AN_ORDER * weights / rarest))
 

@@ -16,11 +16,12 @@ from realtask.analysis.design.measures import split_name
 from realtask.analysis.design.outline import Outline
 from realtask.analysis.design.people import build_model
 from realtask.analysis.design.people.model import ArmModel
+from realtask.analysis.design.people.stock import bank_size
 from realtask.analysis.design.planned import all_tests
 from realtask.analysis.design.tests import Key, PlannedTest
 from realtask.analysis.errors import InputError
 from realtask.analysis.power.batch import Batch
-from realtask.analysis.power.studies import Studies, arm_sizes, bank_size, draw_studies
+from realtask.analysis.power.studies import Studies, arm_sizes, draw_studies
 from realtask.analysis.power.values import answers_behind
 from realtask.analysis.stats.anova import holm
 from realtask.analysis.stats.evidence import Evidence, for_these_items, gather
@@ -95,7 +96,7 @@ class Simulation:
         """Calls `work` on batches of studies, each large enough for every size of sample."""
         samples = [arm_sizes(self.outline, people) for people in recruited]
         largest = {arm: max(sizes[arm] for sizes in samples) for arm in samples[0]}
-        trials = max(self.outline.blocks * self.outline.trials_per_block, LEAST_TRIALS)
+        trials = max(*map(self.outline.trials_of, self.outline.arms), LEAST_TRIALS)
         room = trials * max(recruited) + TRIALS_AN_ITEM * bank_size(self.outline)
         at_once = max(TRIALS_AT_ONCE // room, 1)
         batches = [min(at_once, studies - done) for done in range(0, studies, at_once)]

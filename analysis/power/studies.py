@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from realtask.analysis.design.cells import DESIGN
 from realtask.analysis.design.measures import rating_name
-from realtask.analysis.design.outline import ArmOutline, Outline
+from realtask.analysis.design.outline import ArmOutline, Condition, Outline
+from realtask.analysis.design.people.conditions import asked_on, conditions_of, is_of_items
 from realtask.analysis.design.people.items import draw_ease, draw_suits, pool_means, stream
 from realtask.analysis.design.people.model import (
     RESPONSE_TIME,
-    RIGHT,
     SUITS,
-    WRONG,
     ArmModel,
     Flags,
     Floats,
@@ -23,7 +23,7 @@ from realtask.analysis.design.people.model import (
     draw_traits,
     rounded,
 )
-from realtask.analysis.design.people.schedule import asked_on, draw_schedule, orders_of, pools_of
+from realtask.analysis.design.people.stock import bank_size, stock_of
 from realtask.analysis.design.tests import CHOICE
 
 
@@ -31,15 +31,19 @@ from realtask.analysis.design.tests import CHOICE
 class Answers:
     trial: Integers  # The trial after which each question is asked.
     value: Floats  # [question, study, person]
+    of_items: bool = False  # Whether one item stands behind each.
 
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """The people of one arm who meet the designs in one order. Arrays end in [study, person]."""
+    """The people of one arm who have the same levels in the same order. Arrays end in [study, person]."""
 
     arm: ArmOutline
-    turn: int  # People fill an arm's orders in turn.
-    design: Sequence[str | None]  # Of each trial.
+    turn: int  # People fill an arm's variants in turn.
+    turns: int
+    conditions: Sequence[Condition]
+    condition: Integers  # [trial, ...]: a place in `conditions`.
+    part: Integers  # [trial]: the block within the stage.
     kept: Flags  # Not excluded.
     item: Integers  # [trial, ...], counted on from one study's bank to the next.
     ai_right: Flags  # [trial, ...]
@@ -47,13 +51,14 @@ class Cohort:
 
     def first(self, people: int) -> "Cohort":
         """Those who are among the first `people` of the arm."""
-        size = len(range(self.turn, people, max(len(self.arm.orders), 1)))
+        size = len(range(self.turn, people, self.turns))
         return replace(
             self,
             kept=self.kept[:, :size],
+            condition=self.condition[..., :size],
             item=self.item[..., :size],
             ai_right=self.ai_right[..., :size],
-            answers={k: Answers(a.trial, a.value[..., :size]) for k, a in self.answers.items()},
+            answers={k: replace(a, value=a.value[..., :size]) for k, a in self.answers.items()},
         )
 
 
@@ -85,10 +90,6 @@ def excluded_share(outline: Outline, failed_checks: float) -> float:
     return failed_checks if outline.attention_checks and outline.exclusion_rules else 0.0
 
 
-def bank_size(outline: Outline) -> int:
-    return pools_of(outline)[RIGHT].stop
-
-
 def answered_in(model: ArmModel) -> dict[str, str]:
     """The model's name for each answer, by the name that the analysis gives it."""
     of_trials, rated = np.split(np.array(model.measures), [RESPONSE_TIME + 1])
@@ -107,9 +108,9 @@ def draw_studies(
     """The final choices and the `wanted` answers, of `sizes` people by arm in each study."""
     these, sampled = [], []
     for arm in outline.arms:
-        orders = orders_of(outline, arm)
-        for turn in range(len(orders)):
-            shape = (studies, max(len(range(turn, sizes[arm.name], len(orders))), 1))
+        turns = len(stock_of(outline, arm).variants)
+        for turn in range(turns):
+            shape = (studies, max(len(range(turn, sizes[arm.name], turns)), 1))
             one, other = _draw_cohort(outline, arm, models[arm.name], turn, wanted, shape, seed)
             these.append(one)
             sampled.append(other)
@@ -125,8 +126,8 @@ def _draw_cohort(
     shape: tuple[int, int],
     seed: Sequence[int],
 ) -> tuple[Cohort, Cohort]:
-    rng, design = stream(seed, arm.name, str(turn)), orders_of(outline, arm)[turn]
-    names: Sequence[str | None] = model.designs or (None,)
+    rng, whole = stream(seed, arm.name, str(turn)), stock_of(outline, arm)
+    stock, conditions = whole.variants[turn], conditions_of(arm)
     bank = (shape[0], bank_size(outline))
     rows = {
         name: [model.measures.index(item) for item in model.scales.get(own, [own])]
@@ -134,41 +135,63 @@ def _draw_cohort(
         if name in wanted
     }
     asked = {r: asked_on(outline, arm, model.measures[r]) for own in rows.values() for r in own}
-    item, ai_right = draw_schedule(rng, outline, *shape)
+    condition, item, ai_right = stock.draw(rng, *shape)
     item += bank[1] * np.arange(bank[0])[:, None]
     banks = {
-        row: np.stack([draw_suits(seed, *bank, arm, name, model.measures[row]) for name in names])
+        row: np.stack([draw_suits(seed, *bank, met, model.measures[row]) for met in conditions])
         for row in asked
         if model.spread[SUITS, row].any()
     }
-    place = item + design[:, None, None] * np.prod(bank)
+    place = item + condition * np.prod(bank)
     suits = {row: effects.take(place) for row, effects in banks.items()}
-    trials = Trials(design[:, None, None], ai_right, draw_ease(seed, *bank).take(item), suits)
+    ease, met = (
+        draw_ease(seed, *bank),
+        (ai_right.astype(np.intp), condition, np.arange(bank[0])[:, None]),
+    )
+    # Items that happen to be easier in one condition would make an effect that nobody stated.
+    even = ease.take(item) - pool_means(ease, whole.pools)[met]
+    trials = Trials(condition, stock.block, ai_right, even, suits)
     traits = draw_traits(rng, model, *shape)
     latents = draw_latent(rng, model, traits, trials, asked)
 
     sampled = {row: rounded(model, row, latent) for row, latent in latents.items()}
     these = dict(sampled)
     for row, effects in banks.items():
-        luck = pool_means(effects, pools_of(outline))[:, design, :, None]
-        luck *= model.spread[SUITS, row, :, None, None, None]
-        latents[row] -= np.where(ai_right, luck[RIGHT], luck[WRONG])
+        luck = pool_means(effects, whole.pools) * model.spread[SUITS, row, :, None, None]
+        latents[row] -= luck[met][asked[row]]
         these[row] = rounded(model, row, latents[row])
 
-    met, starts = np.unique(design, return_index=True)
+    shown = (conditions[at].levels.get(DESIGN) for at in stock.condition[:, 0])
+    design = np.array([model.designs.index(name) if name else -1 for name in shown])
+    seen, starts = (each[int(-1 in design) :] for each in np.unique(design, return_index=True))
+    by_block = design[np.unique(stock.block, return_index=True)[1]]
     choices = {
-        CHOICE + name: Answers(starts, (chosen == met[:, None, None]).astype(np.float32))
-        for name, chosen in draw_choices(rng, model, traits, design).items()
+        CHOICE + name: Answers(starts, (chosen == seen[:, None, None]).astype(np.float32))
+        for name, chosen in draw_choices(rng, model, traits, by_block).items()
     }
     kept = rng.random(shape) >= excluded_share(outline, model.failed_checks)
 
     def cohort(values: Mapping[int, Floats]) -> Cohort:
         answers = {
-            name: Answers(asked[own[0]], _mean([values[row] for row in own]))
+            name: Answers(
+                asked[own[0]],
+                _mean([values[row] for row in own]),
+                is_of_items(outline, arm, model.measures[own[0]]),
+            )
             for name, own in rows.items()
         }
-        shown = [names[at] for at in design]
-        return Cohort(arm, turn, shown, kept, item, ai_right, answers | choices)
+        return Cohort(
+            arm,
+            turn,
+            len(whole.variants),
+            conditions,
+            condition,
+            stock.part,
+            kept,
+            item,
+            ai_right,
+            answers | choices,
+        )
 
     return cohort(these), cohort(sampled)
 

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from realtask.analysis.design.outline import Outline
+from realtask.analysis.design.people.stock import bank_size
 from realtask.analysis.power.estimate import POWERS, VERDICT, Power
-from realtask.analysis.power.studies import bank_size
 from realtask.analysis.verdicts.questions import BY_TASK, OPINION, PROXY
 
 CURVE_COLUMNS = 3

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from realtask.analysis.design.cells import Array
 from realtask.analysis.design.of_trials import OF_TRIALS, Trials
 from realtask.analysis.design.outline import Outline
 from realtask.analysis.power.studies import Answers, Cohort
@@ -23,7 +25,7 @@ def is_modelled(outline: Outline, measure: str) -> bool:
     """Simulated people give no distances, and opening the advice is not part of their model."""
     if outline.answer_type == "numeric":
         return measure not in OF_TRIALS or measure in (*ERRORS, "seconds")
-    return measure != "advice_opened"
+    return measure not in ("advice_opened", "dwell_ms", "link_opened")
 
 
 def values_of(outline: Outline, cohort: Cohort, measure: str) -> Answers | None:
@@ -34,24 +36,35 @@ def values_of(outline: Outline, cohort: Cohort, measure: str) -> Answers | None:
         return cohort.answers.get(measure)
     if measure in ERRORS and outline.answer_type == "numeric":
         near = cohort.answers[ERRORS[measure]]
-        is_given = measure == "abs_error" or cohort.arm.timing == "decide_first"
-        return Answers(near.trial, 1 - near.value) if is_given else None
+        is_given = [measure == "abs_error" or c.timing == "decide_first" for c in cohort.conditions]
+        far = np.where(np.take(is_given, cohort.condition), 1 - near.value, np.nan)
+        return Answers(near.trial, far, True) if any(is_given) else None
     if measure in ERRORS:
         return None
     values = Trials(trial_rows(cohort), numeric=False).values(measure)
-    return Answers(np.arange(len(cohort.item)), values.reshape(cohort.item.shape))
+    return Answers(np.arange(len(cohort.item)), values.reshape(cohort.item.shape), True)
 
 
 def trial_rows(cohort: Cohort) -> pd.DataFrame:
     """The columns of trials.csv that measures read. Answers are 1 for the truth and 0 otherwise."""
-    arm, ai = cohort.arm, np.broadcast_to(cohort.ai_right, cohort.item.shape).ravel().astype(float)
+
+    def each_trial(values: ArrayLike) -> Array:
+        return np.broadcast_to(np.take(values, cohort.condition), cohort.item.shape).ravel()
+
+    def labels(key: str) -> pd.Categorical:
+        names, codes = np.unique([getattr(c, key) for c in cohort.conditions], return_inverse=True)
+        return pd.Categorical.from_codes(each_trial(codes.astype(np.int8)), pd.Index(names))
+
+    ai = np.broadcast_to(cohort.ai_right, cohort.item.shape).ravel().astype(float)
     correct, first, rt_ms = (cohort.answers[name].value.ravel() for name in OF_ANSWERS)
+    task, answers_first = labels("task"), labels("timing") == "decide_first"
     columns = {
-        "task": pd.Categorical.from_codes(np.zeros(len(ai), np.int8), pd.Index([arm.task])),
+        "task": task,
+        "assistance": labels("assistance"),
         "truth": 1.0,
-        "ai": np.nan if arm.assistance == "none" else ai,
-        "first_answer": first if arm.timing == "decide_first" else np.nan,
-        "answer": (correct == ai).astype(float) if arm.task == "proxy" else correct,
+        "ai": np.where(each_trial([c.has_ai for c in cohort.conditions]), ai, np.nan),
+        "first_answer": np.where(answers_first, first, np.nan),
+        "answer": np.where(task == "proxy", correct == ai, correct).astype(float),
         "correct": correct,
         "rt_ms": rt_ms.astype(float),
     }

@@ -67,6 +67,9 @@ def compared(outline: Outline) -> dict[str, Any]:
     ignored |= {"stimuli": True, "background": True}
     found = outline.model_dump(exclude=ignored)
     for arm, dumped in zip(outline.arms, found["arms"], strict=True):
+        for condition in dumped["conditions"]:
+            levels = condition.pop("levels").values()
+            condition["name"] = "/".join(filter(None, [condition.pop("stage"), *levels]))
         for rating, own in zip(arm.ratings, dumped["ratings"], strict=True):
             own["role"] = rating.counts_as
     return found

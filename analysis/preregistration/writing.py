@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from realtask.analysis.design.design import Design
 from realtask.analysis.design.outline import ArmOutline, Outline, Rating
 from realtask.analysis.design.planned import planned_tests
+from realtask.analysis.design.staging_words import in_words
 from realtask.analysis.design.tests import METHODS
 from realtask.analysis.power import Power, simulate_power
 from realtask.analysis.power.assumed import assumed_means, assumptions
@@ -19,7 +20,12 @@ from realtask.analysis.verdicts.questions import questions_of
 
 STUDIES = 2000
 TASKS = {"proxy": "predict the AI's decision", "actual": "make the decision"}
-ASSISTANCE = {"none": "no AI", "advice": "advice only", "explanation": "an explanation"}
+ASSISTANCE = {
+    "none": "no AI",
+    "advice": "advice only",
+    "explanation": "an explanation",
+    "explanation_only": "an explanation only",
+}
 MEANINGS = {
     answers.AGREE: "rightly seen no difference that matters, on any measure",
     answers.REVERSED: "picked one that does worse",
@@ -87,6 +93,15 @@ def design(outline: Outline) -> list[str]:
         counts = listed(outline.errors_per_block)
         errors = f"The AI is simulated; its errors in each block ({counts}) fall at random."
     options = f" ({plain(listed(outline.options))})" if outline.options else ""
+    if outline.is_staged:
+        ai = "simulated" if outline.simulated_ai else "a model, with its own errors"
+        return [
+            "People are assigned at random, in permuted blocks, to an arm and to levels and orders.",
+            table(["Arm", "Weight"], ([arm.name, arm.weight] for arm in outline.arms)),
+            *map(plain, in_words(outline)),
+            f"The bank has {outline.items} items. Answers are {outline.answer_type}{options}. "
+            f"The AI is {ai}.",
+        ]
     return [
         "People are assigned at random, in permuted blocks, to an arm and to an order of designs.",
         table(
@@ -109,10 +124,9 @@ def arm_row(arm: ArmOutline) -> list[object]:
 
 
 def measures(outline: Outline) -> list[str]:
-    trials = outline.blocks * outline.trials_per_block
     asked: dict[tuple[str, ...], list[str]] = {}
     for arm in outline.arms:
-        rows = [rating_row(rating, trials) for rating in arm.ratings]
+        rows = [rating_row(rating, outline.trials_of(arm)) for rating in arm.ratings]
         rows += [(f"choice_{c.measure}", c.prompt, "a design", "at the end") for c in arm.choices]
         for row in rows:
             asked.setdefault(row, []).append(arm.name)

@@ -24,7 +24,8 @@ def independence(scope: str, measure: str, effect: str, counts: pd.DataFrame) ->
 
 
 def no_longer_answering(sample: Sample) -> pd.Series:
-    return ~sample.people.left_out.isin(["in progress", SIMULATED, UNLISTED])
+    """Those who finished or were lost. Someone whom the study screened out was not lost."""
+    return ~sample.people.left_out.isin(["in progress", "screened out", SIMULATED, UNLISTED])
 
 
 def attrition(sample: Sample) -> Result | None:

@@ -32,10 +32,11 @@ def questions_of(design: Design) -> list[Question]:
     found = list(across_tasks(design, design))
     for comparison in (one for one in design.comparisons if one.task == "actual"):
         for factor in comparison.to_choose:
-            liked = _keys(design, comparison, factor, _opinions(design, comparison))
+            opinions = _opinions(design, comparison)
+            liked = _keys(design, comparison, factor, opinions)
             did = _keys(design, comparison, factor, design.performance)
-            if liked and did:
-                levels = comparison.grid.factor(factor).levels
+            levels = _levels(design, comparison, factor, [*opinions, *design.performance])
+            if liked and did and len(levels) > 1:
                 found.append(Question(OPINION, comparison.scope, factor, levels, liked, did))
     return found
 
@@ -49,10 +50,19 @@ def across_tasks(first: Design, second: Design) -> Iterator[Question]:
         gaps = list(task_tests(second, *shared))
         for factor in proxy.to_choose:
             own = [test for test in gaps if test.factors == (TASK, factor)]
-            if not own:
-                continue
-            about = (own[0].scope, factor, shared[0].grid.factor(factor).levels)
             liked = _opinions(first, proxy)
+            scored = {*_levels(first, proxy, factor, [*first.performance, *liked])}
+            scored &= {
+                *_levels(second, actual, factor, [*second.performance, *_opinions(second, actual)])
+            }
+            levels = (
+                tuple(at for at in shared[0].grid.factor(factor).levels if at in scored)
+                if own
+                else ()
+            )
+            if len(levels) < 2:
+                continue
+            about = (own[0].scope, factor, levels)
             judged = _keys(first, proxy, factor, [*first.performance, *liked])
             if true := _keys(second, actual, factor, second.performance):
                 of_scores = tuple(t.key for t in own if t.measure in second.performance)
@@ -69,6 +79,15 @@ def performance_keys(design: Design, comparison: Comparison, factor: str) -> tup
 
 def _opinions(design: Design, comparison: Comparison) -> list[str]:
     return [name for name in comparison.opinion if design.is_opinion(name)]
+
+
+def _levels(
+    design: Design, comparison: Comparison, factor: str, measures: Sequence[str]
+) -> tuple[str, ...]:
+    """Those that every measure has. One with no AI, say, has no rating of trust in it."""
+    grids = [comparison.grid, *(design.grid_for(comparison, measure) for measure in measures)]
+    each = [grid.factor(factor).levels for grid in grids if factor in grid.names]
+    return tuple(level for level in each[0] if all(level in own for own in each)) if each else ()
 
 
 def _keys(

@@ -18,6 +18,7 @@ class Asked:
     higher_is_better: bool | None = True
     role: Role | None = None  # As the study file states it.
     first_in: tuple[str, ...] = ()  # The arms that ask it at the start.
+    of_trials: bool = False  # If so, an answer without a position is practice.
     limits: tuple[float | None, float | None] | None = None  # Of a typed number.
     is_measure: bool = False  # Whether a typed number is a rating too.
     is_text: bool = False

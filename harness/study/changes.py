@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from realtask.analysis.design.outline import ArmOutline
 from realtask.harness.study.base import Study
 from realtask.harness.study.checks import size_problems
 
@@ -32,8 +33,35 @@ def clashes(versions: Sequence[Study], latest: Study) -> Iterator[str]:
                 if getattr(was, setting) != getattr(arms[was.name], setting):
                     what = "designs_vary" if setting == "within" else setting
                     yield f"arms.{was.name}.{what} has changed, so that arm needs a new name."
+            yield from _staging_clashes(was, arms[was.name])
     for key, problem in size_problems([arm for each in (*earlier, new) for arm in each.arms]):
         yield f"counting the {key} of every version, {problem}"
+
+
+def _staging_clashes(was: ArmOutline, now: ArmOutline) -> Iterator[str]:
+    """The analysis follows the latest version, so its cells must hold everyone's trials."""
+
+    def staging(arm: ArmOutline) -> dict[str, object]:
+        return {
+            "stages": {stage.name for stage in arm.stages if stage.scored and stage.name},
+            "factors": {
+                (f.name, f.vary, f.meets, *sorted(f.levels))
+                for f in arm.factors
+                if f.name != "design"
+            },
+        }
+
+    def trials(arm: ArmOutline) -> dict[tuple[object, ...], tuple[object, ...]]:
+        return {
+            (c.stage, *sorted(c.levels.items())): (c.task, c.counterfactual, c.assistance, c.shows)
+            for c in arm.conditions
+        }
+
+    changed = [key for key, old in staging(was).items() if old != staging(now)[key]]
+    if not changed and was.conditions and now.conditions and trials(was) != trials(now):
+        changed = ["task, assistance or designs in a stage or level"]
+    for what in changed:
+        yield f"the {what} of arms.{was.name} have changed, so that arm needs a new name."
 
 
 def _differing(old: Any, new: Any, path: tuple[str, ...]) -> Iterator[str]:

@@ -11,7 +11,7 @@ LISTED = 5
 WORDING = (
     *("title", "language", "pages.*", "wording.*", "ai.names", "items.alt"),
     *("*.question", "*.proxy_question", "*.proxy_fact", "*.intro*", "*.proxy_intro", "*.noun"),
-    *("checks.*.prompt", "questionnaires.*.title"),
+    *("checks.*.prompt", "questionnaires.*.title", "stages.*.title", "*.counterfactual_question"),
 )
 # These cannot change an answer, or are compared below as people met them.
 PASSED_OVER = (
@@ -58,14 +58,25 @@ def differences(old: Study, new: Study, first: int, second: int) -> Iterator[str
 
 
 def _unused(config: dict[str, Any]) -> set[str]:
-    """The pages and designs that no arm shows."""
-    arms = config.get("arms", {}).values()
+    """The pages, designs and stages that nothing names."""
+    arms = config.get("arms", {})
+    named = set(_texts([arms, config.get("factors")]))
+    named |= set(_texts([own for name, own in config.get("stages", {}).items() if name in named]))
+    named |= set(_texts([own.get("combine") for own in config.get("designs", {}).values()]))
     return {
         f"{table}.{name}"
-        for table, key in (("pages", "instructions"), ("designs", "designs"))
+        for table in ("pages", "designs", "stages")
         for name in config.get(table, {})
-        if arms and not any(name in arm[key] for arm in arms)
+        if arms and name not in named
     }
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
 
 
 def _some(names: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Finds the mistakes under [analysis], which would otherwise show only after the study."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from realtask.analysis.design.outline import AnalysisPlan, Outline
 from realtask.analysis.errors import InputError
@@ -9,7 +10,7 @@ from realtask.harness.study.problems import STUDY_FILE, Found, in_study_file, un
 
 NEEDS_TIMING = {
     **dict.fromkeys(("rair", "rsr", "switching", "weight_of_advice"), "decide_first"),
-    "advice_opened": "on_demand",
+    **dict.fromkeys(("advice_opened", "dwell_ms"), "on_demand"),
 }
 NEEDS_ERRORS = ("over_reliance", "d_prime", "criterion", "rsr")
 OTHER_NAMES = {"rt_ms": "seconds", "response_time": "seconds"}
@@ -20,9 +21,13 @@ def plan_problems(outline: Outline, asked: Iterable[Asked]) -> Iterator[str]:
     covariates = [one.measure for one in asked if one.is_covariate]
     what = 'a covariate (a question asked at the "start", or with role = "covariate")'
     found = list(unknown_names("analysis.moderators", plan.moderators, covariates, what))
-    if plan.pre_test is not None:
-        problem = "this study has no stages, so none is a pre-test. Remove it."
-        found.append(("analysis.pre_test", problem))
+    stages = [stage.name for arm in outline.arms for stage in arm.stages if stage.scored]
+    stages = [name for name in dict.fromkeys(stages) if name]
+    if plan.pre_test is not None and len(stages) < 2:
+        problem = f"this study has {'one stage' if stages else 'no stages'}, so none is a pre-test."
+        found.append(("analysis.pre_test", f"{problem} Remove it."))
+    elif plan.pre_test is not None:
+        found += unknown_names("analysis.pre_test", [plan.pre_test], stages, "a stage of trials")
     yield from map(in_study_file, found)
     if plan.families or plan.contrasts:
         yield from _test_problems(outline)
@@ -35,7 +40,7 @@ def _test_problems(outline: Outline) -> Iterator[str]:
 
     def refusal(plan: AnalysisPlan) -> list[str]:
         try:
-            all_tests(Design.of(outline.model_copy(update={"analysis": plan})))
+            all_tests(replace(design, plan=plan))
         except InputError as error:
             return [f"{STUDY_FILE}: {error}"]
         return []
@@ -49,7 +54,7 @@ def _test_problems(outline: Outline) -> Iterator[str]:
         (f"analysis.contrasts.{name}", each.measure, AnalysisPlan(contrasts={name: each}))
         for name, each in plan.contrasts.items()
     ]
-    design = Design.of(outline.model_copy(update={"analysis": AnalysisPlan()}))
+    design = replace(Design.of(outline), plan=AnalysisPlan())
     measures = dict.fromkeys([*(test.measure for test in all_tests(design)), *design.ratings])
     known = [name for name in measures if not _why_unscored(name, outline)]
     problems = [
@@ -82,8 +87,11 @@ def _why_unscored(name: str, outline: Outline) -> str | None:
     answers = "numbers" if outline.answer_type == "numeric" else "options"
     if OF_TRIALS[name].answers not in ("any", answers):
         return f"the answers are {answers}"
-    if name in NEEDS_TIMING and all(arm.timing != NEEDS_TIMING[name] for arm in outline.arms):
+    conditions = [condition for arm in outline.arms for condition in arm.conditions]
+    timings = {each.timing for each in conditions} or {arm.timing for arm in outline.arms}
+    if name in NEEDS_TIMING and NEEDS_TIMING[name] not in timings:
         return f'no arm has timing = "{NEEDS_TIMING[name]}"'
-    return (
-        "the AI never errs" if name in NEEDS_ERRORS and not any(outline.errors_per_block) else None
-    )
+    if name in NEEDS_ERRORS and not outline.ai_errs:
+        return "the AI never errs"
+    is_possible = not conditions or any(map(OF_TRIALS[name].applies_to, conditions))
+    return None if is_possible else "no trial shows what it needs"

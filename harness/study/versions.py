@@ -97,6 +97,7 @@ def _with_answers(
         if column.name != one.measure:
             frame.loc[at, "measure"] = column.name
         rows = frame.loc[sorted(at)]
+        rows = rows.dropna(subset="position") if one.of_trials and len(rows) else rows
         if one.is_measure and one.table == "responses":
             numbers.append(rows.dropna(subset="value").astype({"value": float}))
         if one.is_covariate and len(rows):

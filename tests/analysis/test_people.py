@@ -11,8 +11,8 @@ from realtask.analysis.design.measures import split_name
 from realtask.analysis.design.outline import Choice, People
 from realtask.analysis.design.people import build_model, check_people, play
 from realtask.analysis.design.people.calibrate import centred
+from realtask.analysis.design.people.conditions import deal, designs_of
 from realtask.analysis.design.people.model import BLOCK, ITEM, PERSON
-from realtask.analysis.design.people.schedule import deal, designs_of
 from realtask.analysis.errors import InputError
 from realtask.analysis.power.batch import Batch
 from realtask.analysis.power.studies import draw_studies

@@ -10,10 +10,12 @@ from realtask.analysis.design.cells import DESIGN
 from realtask.analysis.design.outline import ArmOutline, Outline
 from realtask.analysis.design.planned import is_further
 from realtask.analysis.design.sample import NO_ARM
+from realtask.analysis.design.staging_words import in_words
 from realtask.analysis.report import apa
 
 _ASSISTANCE = {
     "none": "without an AI",
+    "explanation_only": "with the AI's explanation but not its decision",
     "advice": "with the AI's advice",
     "explanation": "with the AI's advice and an explanation",
 }
@@ -44,8 +46,8 @@ def _design(study: Study) -> str:
         told = (f"{name} ({sample.described(values)})" for name, values in traits.items())
         text += f" Their characteristics were: {'; '.join(told)}."
     if outline and len(outline.arms) > 1:
-        ratio = ":".join(str(arm.weight) for arm in study.planned.arms)
-        arms_named = apa.listed([arm.name for arm in study.planned.arms])
+        ratio = ":".join(str(arm.weight) for arm in sorted(outline.arms, key=lambda arm: arm.name))
+        arms_named = apa.listed(sorted(arm.name for arm in outline.arms))
         text += f" They were assigned at random to the arms {arms_named}, in the ratio {ratio}."
     alike: dict[str, list[ArmOutline]] = {}
     for arm in study.planned.arms:
@@ -54,7 +56,7 @@ def _design(study: Study) -> str:
         is_everyone = {arm.name for arm in arms} == {NO_ARM}
         text += f" People {did}" if is_everyone else f" In {_arms(study, arms)}, people {did}"
     factors = {f for own in study.design.factors.values() for f in own if f.name != DESIGN}
-    for name, levels, within in sorted(factors):
+    for name, levels, within in sorted(factors) if not study.design.is_staged else ():
         text += f" The factor {name} ({', '.join(levels)}) varied "
         text += "within people." if within else "between people."
     return text + (
@@ -86,7 +88,9 @@ def _help_given(study: Study, arm: ArmOutline) -> str:
 def _what_people_did(study: Study, arm: ArmOutline) -> str:
     text = "predicted the AI's decisions"
     if arm.task == "actual":
-        text = "made their own decisions" + _help_given(study, arm)
+        is_alike = len({(each.assistance, each.timing) for each in arm.conditions}) < 2
+        text = "made their own decisions"
+        text += _help_given(study, arm) if is_alike else ", with help that varied as below"
     designs, within = list(arm.designs), arm.within
     if len(designs) > 1:
         text += (
@@ -156,6 +160,8 @@ def _procedure(outline: Outline) -> str:
             " The AI was simulated, and wrong on "
             f"{apa.count(sum(outline.errors_per_block), 'trial')} at random positions."
         )
+    if outline.is_staged:
+        text = " ".join(in_words(outline))
     if outline.exclusion_rules:
         text += (
             " The exclusion rules were: "

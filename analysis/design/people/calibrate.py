@@ -5,7 +5,15 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
+from realtask.analysis.design.cells import DESIGN
 from realtask.analysis.design.outline import ArmOutline, Outline, People, Rating
+from realtask.analysis.design.people.conditions import (
+    asked_on,
+    conditions_of,
+    designs_of,
+    is_of_items,
+    split_name,
+)
 from realtask.analysis.design.people.items import draw_ease
 from realtask.analysis.design.people.model import (
     ACCURACY,
@@ -22,17 +30,9 @@ from realtask.analysis.design.people.model import (
     draw_traits,
     rounded,
 )
-from realtask.analysis.design.people.schedule import (
-    asked_on,
-    designs_of,
-    draw_schedule,
-    is_of_items,
-    orders_of,
-    pools_of,
-    split_name,
-)
 from realtask.analysis.design.people.stated import (
     NULL,
+    by_condition,
     cell_means,
     check_names,
     choice_shares,
@@ -41,6 +41,7 @@ from realtask.analysis.design.people.stated import (
     measures_of,
     require_known,
 )
+from realtask.analysis.design.people.stock import bank_size, stock_of
 from realtask.analysis.errors import InputError
 
 # Latent SDs of person, block, item and noise, in widths of the scale (for times, in log units).
@@ -60,15 +61,43 @@ def check_people(outline: Outline) -> None:
     """Raises an InputError for the first mistake in any `[people.NAME]` table."""
     for population in outline.people:
         for arm in outline.arms:
-            build_model(outline, population, arm.name)
+            _with_usual_spreads(outline, population, arm.name)
 
 
 def build_model(outline: Outline, population: str, arm_name: str) -> ArmModel:
+    model = _with_usual_spreads(outline, population, arm_name)
+    people = find_population(outline, population)
+    arm = next(arm for arm in outline.arms if arm.name == arm_name)
+    return with_slopes(outline, people, arm, with_stated_spreads(outline, people, arm, model))
+
+
+def with_slopes(outline: Outline, people: People, arm: ArmOutline, model: ArmModel) -> ArmModel:
+    def rows_of(name: str) -> list[int]:
+        return [model.measures.index(item) for item in model.scales.get(name, [name])]
+
+    slopes: dict[int, list[tuple[list[int], Floats]]] = {}
+    for covariate, stated in people.slopes.get(arm.name, {}).items():
+        for name, value in stated.items():
+            measure, states = split_name(name, [*model.measures, *model.scales])
+            # A small step keeps within the scale, wherever the mean lies.
+            step = np.outer(by_condition(outline, arm, value or 0, 0), np.isin((0, 1), states)) / 10
+            for row in rows_of(measure):
+                up, down = (
+                    centred(replace(model, means=model.means + by), [row]) for by in (step, -step)
+                )
+                slope = 5 * (up.centre[row] - down.centre[row])
+                slopes.setdefault(row, []).append((rows_of(covariate), slope))
+    return replace(model, slopes=slopes)
+
+
+def _with_usual_spreads(outline: Outline, population: str, arm_name: str) -> ArmModel:
     people = find_population(outline, population)
     check_names(outline, people, population)
     arms = {arm.name: arm for arm in outline.arms}
     require_known([arm_name], arms, "arm", "The simulation")
     arm = arms[arm_name]
+    if people.difference_sd.get(arm.name) and not arm.within:
+        raise InputError(f"Nobody in arm {arm.name!r} meets two designs. Remove its difference_sd.")
     measures = measures_of(arm)
     spread = np.array([usual_spread(name, rating) for name, rating in measures.items()])
     spread = np.insert(spread.T, SUITS, 0, axis=0)
@@ -85,8 +114,7 @@ def build_model(outline: Outline, population: str, arm_name: str) -> ArmModel:
     model = ArmModel(
         measures=list(measures),
         designs=designs_of(arm),
-        trials_per_block=outline.trials_per_block,
-        blocks=outline.blocks,
+        blocks=sum(stage.blocks for stage in arm.stages if stage.scored) or outline.blocks,
         low=np.array([rating.low for rating in measures.values()], np.float32),
         high=np.array([rating.high for rating in measures.values()], np.float32),
         means=means,
@@ -104,8 +132,7 @@ def build_model(outline: Outline, population: str, arm_name: str) -> ArmModel:
         },
         failed_checks=people.failed_checks,
     )
-    model = centred(model, list(range(len(measures))))
-    return with_stated_spreads(outline, people, arm, model)
+    return centred(model, list(range(len(measures))))
 
 
 def usual_spread(name: str, rating: Rating) -> Floats:
@@ -150,8 +177,6 @@ def with_stated_spreads(
 ) -> ArmModel:
     """Fits `sd` and `difference_sd`. One for right or wrong trials goes before the overall one."""
     between, within = people.sd.get(arm.name, {}), people.difference_sd.get(arm.name, {})
-    if within and len(set(arm.orders[0] if arm.orders else [])) < 2:
-        raise InputError(f"Nobody in arm {arm.name!r} meets two designs. Remove its difference_sd.")
     known = [*model.measures, *model.scales]
     fitted: set[tuple[str, int]] = set()
     for name in sorted(between | within, key=lambda name: len(split_name(name, known)[1])):
@@ -191,13 +216,16 @@ def spreads(
     rng = np.random.default_rng(0)  # The same people at each step of the fit.
     measure, states = split_name(name, [*model.measures, *model.scales])
     asked = asked_on(outline, arm, measure)
-    orders = orders_of(outline, arm)
-    design = orders[np.arange(FITTING_PEOPLE) % len(orders)].T[:, None]
-    item, ai_right = draw_schedule(rng, outline, 1, FITTING_PEOPLE)
-    ease = draw_ease([0], 1, pools_of(outline)[-1].stop).take(item)
+    variants = stock_of(outline, arm).variants
+    size = -(-FITTING_PEOPLE // len(variants))
+    drawn = [np.broadcast_arrays(*stock.draw(rng, 1, size)) for stock in variants]
+    condition, item, ai_right = (np.concatenate(each, axis=-1) for each in zip(*drawn, strict=True))
+    shown = (each.levels.get(DESIGN) for each in conditions_of(arm))
+    design = np.array([model.designs.index(name) if name else -1 for name in shown])[condition]
+    ease = draw_ease([0], 1, bank_size(outline)).take(item)
     suits = {row: rng.standard_normal(item.shape, np.float32) for row in rows}
-    traits = draw_traits(rng, model, 1, FITTING_PEOPLE)
-    trials = Trials(design, ai_right, ease, suits)
+    traits = draw_traits(rng, model, 1, item.shape[-1])
+    trials = Trials(condition, variants[0].block, ai_right, ease, suits)
     latents = draw_latent(rng, model, traits, trials, dict.fromkeys(rows, asked))
     answers = np.mean([rounded(model, row, latent) for row, latent in latents.items()], axis=0)
     counted, design = np.isin(ai_right[asked], states), design[asked]

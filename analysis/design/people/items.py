@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from realtask.analysis.design.outline import ArmOutline
-from realtask.analysis.design.people.model import Floats
+from realtask.analysis.design.outline import Condition
+from realtask.analysis.design.people.model import Flags, Floats
 
 
 def stream(seed: Sequence[int], *names: str) -> np.random.Generator:
@@ -24,13 +24,14 @@ def draw_ease(seed: Sequence[int], studies: int, items: int) -> Floats:
 
 
 def draw_suits(
-    seed: Sequence[int], studies: int, items: int, arm: ArmOutline, design: str | None, measure: str
+    seed: Sequence[int], studies: int, items: int, met: Condition, measure: str
 ) -> Floats:
-    """[study, item]: how well each item suits a design. Arms that show the same thing share it."""
-    shown = (arm.task, arm.assistance, arm.timing, design or "")
+    """[study, item]: how well each item suits a design. Conditions that show the same share it."""
+    shown = (met.task, met.assistance, met.timing, "+".join(met.shows))
     return stream(seed, *shown, measure).standard_normal((studies, items), np.float32)
 
 
-def pool_means(effects: Floats, pools: Sequence[Sequence[int]]) -> Floats:
-    """[AI wrong or right, ...]: the mean of [..., item] over the items that can be shown so."""
-    return np.stack([effects[..., pool].sum(axis=-1) / max(len(pool), 1) for pool in pools])
+def pool_means(effects: Floats, pools: Flags) -> Floats:
+    """[AI wrong or right, condition, study]: the mean of [condition, study, item] over those met."""
+    shares = (pools / np.maximum(pools.sum(axis=-1, keepdims=True), 1)).astype(np.float32)
+    return (effects @ shares[..., None])[..., 0]

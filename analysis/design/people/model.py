@@ -2,14 +2,14 @@
 
 Each answer is a normal latent value, rounded to the measure's scale (McKelvey and Zavoina, 1975):
 
-    centre[design, AI right] + person + person's reaction to this block's AI
+    centre[condition, AI right] + person + person's reaction to this block's AI
         + item + how well this design suits the item + noise
 
 Arrays end in [study, person], and either may be of length 1.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,25 +31,27 @@ class ArmModel:
     """One population in one arm."""
 
     measures: list[str]
-    designs: list[str]  # Empty if the arm has none; `centre` then has one column.
-    trials_per_block: int
+    designs: list[str]
     blocks: int
     low: Floats  # [measure]
     high: Floats
-    means: Floats  # [measure, design, AI wrong or right]
+    means: Floats  # [measure, condition, AI wrong or right]
     centre: Floats  # The latent values that give those means.
     spread: Floats  # [PERSON to NOISE, measure, AI wrong or right]; a sign gives the direction.
     loadings: Floats  # [factor, measure]; the first factor is a general liking for the AI.
     scales: dict[str, list[str]]
     choices: dict[str, tuple[Floats, int]]  # Each design's share; -1 if being chosen is bad.
     failed_checks: float
+    # By measure: the measures that make a covariate, and its latent slope as `centre` is laid out.
+    slopes: dict[int, list[tuple[list[int], Floats]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Trials:
     """What each person meets, as [trial, study, person]. Effects are in standard deviations."""
 
-    design: Integers
+    condition: Integers
+    block: Integers  # [trial]
     ai_right: Flags
     ease: Floats
     suits: Mapping[int, Floats]  # For each measure that is taken on every trial.
@@ -85,12 +87,15 @@ def draw_latent(
         found[FIRST_ACCURACY] *= (1 - FIRST_AND_FINAL**2) ** 0.5
         found[FIRST_ACCURACY] += FIRST_AND_FINAL * found[ACCURACY]
     for row, latent in found.items():
-        at = asked[row] if len(asked[row]) < len(trials.design) else slice(None)  # Saves copies.
+        at = asked[row] if len(asked[row]) < len(trials.block) else slice(None)  # Saves copies.
         state = trials.ai_right[at].astype(np.intp)
         spread = model.spread[:, row, state]
-        block = np.minimum(asked[row] // model.trials_per_block, model.blocks - 1)
+        block, condition = trials.block[at], trials.condition[at]
         latent *= spread[NOISE]
-        latent += model.centre[row, trials.design[at], state]
+        latent += model.centre[row, condition, state]
+        for rows, slope in model.slopes.get(row, ()):
+            sd = np.linalg.norm(model.loadings[:, rows].sum(axis=1))
+            latent += slope[condition, state] * traits.person[rows].sum(axis=0) / sd
         latent += spread[PERSON] * traits.person[row]
         latent += spread[BLOCK] * traits.block[block, row]
         latent += spread[ITEM] * trials.ease[at]
@@ -106,17 +111,16 @@ def rounded(model: ArmModel, row: int, latent: Floats) -> Floats:
 
 
 def draw_choices(
-    rng: np.random.Generator, model: ArmModel, traits: Traits, design: Integers
+    rng: np.random.Generator, model: ArmModel, traits: Traits, by_block: Integers
 ) -> dict[str, Integers]:
-    """The design that [study, person] choose, who all met `design` on each trial.
+    """The design that [study, person] choose, who all met these designs in turn (-1 is none).
 
     They lean to the one they liked. The Gumbel-max rule (Yellott, 1977) keeps the population's
     shares exactly as stated.
     """
     if not model.choices:
         return {}
-    by_block = design.ravel()[:: model.trials_per_block][: model.blocks]
-    met = np.unique(by_block)
+    met = np.unique(by_block[by_block >= 0])
     blocks = (np.flatnonzero(by_block == one) for one in met)
     liking = np.array([traits.liking[own].sum(axis=0) / len(own) ** 0.5 for own in blocks])
     chosen = {}

@@ -6,8 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from realtask.analysis.design.cells import DESIGN
 from realtask.analysis.design.outline import Outline
 from realtask.analysis.design.people.calibrate import build_model
+from realtask.analysis.design.people.conditions import conditions_of, place_among
 from realtask.analysis.design.people.items import draw_ease, draw_suits, pool_means, stream
 from realtask.analysis.design.people.model import (
     RESPONSE_TIME,
@@ -20,8 +22,8 @@ from realtask.analysis.design.people.model import (
     draw_traits,
     rounded,
 )
-
-Pools = tuple[tuple[str, ...], tuple[str, ...]]  # The items on which the AI can be wrong, or right.
+from realtask.analysis.design.people.stock import OutlineKey, stock_of
+from realtask.analysis.design.scheduler import Scheduled
 
 
 @dataclass(frozen=True)
@@ -36,16 +38,6 @@ class Person:
     attentive: bool
 
 
-@dataclass(frozen=True)
-class OutlineKey:
-    """Lets an outline, which holds lists, be the key of a cache."""
-
-    outline: Outline
-
-    def __hash__(self) -> int:
-        return hash(self.outline.hash)
-
-
 @lru_cache(maxsize=64)
 def cached_model(key: OutlineKey, population: str, arm: str) -> ArmModel:
     return build_model(key.outline, population, arm)
@@ -55,56 +47,41 @@ def cached_model(key: OutlineKey, population: str, arm: str) -> ArmModel:
 class Bank:
     """The effects of one run's items. They cancel, so the stated means hold for these items."""
 
-    place: dict[str, int]
-    ease: Floats  # [item]
-    suits: dict[int, Floats]  # By measure: [AI wrong or right, design, item].
+    ease: Floats  # [AI wrong or right, condition, item]
+    suits: dict[int, Floats]  # The same, by measure.
 
 
 @lru_cache(maxsize=64)
-def cached_bank(key: OutlineKey, population: str, arm_name: str, pools: Pools, seed: int) -> Bank:
+def cached_bank(key: OutlineKey, population: str, arm_name: str, seed: int) -> Bank:
     model = cached_model(key, population, arm_name)
     arm = next(arm for arm in key.outline.arms if arm.name == arm_name)
-    place = {item: at for at, item in enumerate(sorted({*pools[0], *pools[1]}))}
-    places = [[place[item] for item in pool] for pool in pools]
-    suits = {}
+    pools, suits = stock_of(key.outline, arm).pools, {}
+    items = pools.shape[-1]
     for row in np.flatnonzero(model.spread[SUITS].any(axis=1)).tolist():
-        drawn = np.concatenate(
-            [
-                draw_suits([seed], 1, len(place), arm, design, model.measures[row])
-                for design in model.designs or [""]
-            ]
+        drawn = np.stack(
+            [draw_suits([seed], 1, items, met, model.measures[row]) for met in conditions_of(arm)]
         )
-        suits[row] = drawn - pool_means(drawn, places)[..., None]
-    return Bank(place, draw_ease([seed], 1, len(place))[0], suits)
+        suits[row] = drawn[:, 0] - pool_means(drawn, pools)
+    ease = draw_ease([seed], 1, items)
+    return Bank(ease - pool_means(ease, pools), suits)
 
 
 def play(
-    outline: Outline,
-    population: str,
-    arm: str,
-    designs: Sequence[str | None],
-    ai_right: Sequence[bool],
-    items: Sequence[str],
-    seed: int,
-    person: int,
-    pools: Pools | None = None,
+    outline: Outline, population: str, arm: str, met: Sequence[Scheduled], seed: int, person: int
 ) -> Person:
-    """The same arguments always give the same person. Without `pools`, the bank is `items`."""
-    key, own = OutlineKey(outline), tuple(sorted(items))
-    model = cached_model(key, population, arm)
-    bank = cached_bank(key, population, arm, pools or (own, own), seed)
-    design, state, item = np.array(
-        [
-            [model.designs.index(name) if name and model.designs else 0 for name in designs],
-            ai_right,
-            [bank.place[name] for name in items],
-        ]
-    )[..., None, None]
-    suits = {row: effects[state, design, item] for row, effects in bank.suits.items()}
-    trials = Trials(design, state > 0, bank.ease[item], suits)
+    """The same arguments always give the same person."""
+    key = OutlineKey(outline)
+    model, bank = cached_model(key, population, arm), cached_bank(key, population, arm, seed)
+    conditions = conditions_of(next(each for each in outline.arms if each.name == arm))
+    rows = [(t.ai_right, place_among(conditions, t.stage, t.levels), t.item) for t in met]
+    state, condition, item = np.transpose(rows)[..., None, None]
+    blocks = {(trial.stage, trial.part): trial.levels.get(DESIGN) for trial in met}
+    block = np.array([list(blocks).index((trial.stage, trial.part)) for trial in met])
+    suits = {row: effects[state, condition, item] for row, effects in bank.suits.items()}
+    trials = Trials(condition, block, state > 0, bank.ease[state, condition, item], suits)
     rng = stream([seed, person], "person")
     traits = draw_traits(rng, model, 1, 1)
-    asked = dict.fromkeys(range(len(model.measures)), np.arange(len(items)))
+    asked = dict.fromkeys(range(len(model.measures)), np.arange(len(met)))
     latents = draw_latent(rng, model, traits, trials, asked)
     answers = np.array([rounded(model, row, latent).ravel() for row, latent in latents.items()])
     correct, first_correct = (answers[:RESPONSE_TIME] > 0).tolist()
@@ -112,7 +89,8 @@ def play(
     ratings = dict(zip(model.measures[RESPONSE_TIME + 1 :], rated, strict=True))
     for scale, parts in model.scales.items():
         ratings[scale] = np.mean([ratings[part] for part in parts], axis=0).tolist()
-    chosen = draw_choices(rng, model, traits, design)
+    by_block = np.array([model.designs.index(name) if name else -1 for name in blocks.values()])
+    chosen = draw_choices(rng, model, traits, by_block)
     choices = {name: model.designs[place.item()] for name, place in chosen.items()}
     attentive = rng.random() >= model.failed_checks
     return Person(correct, first_correct, rt_ms, ratings, choices, attentive)

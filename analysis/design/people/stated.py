@@ -5,12 +5,19 @@ from statistics import fmean
 
 import numpy as np
 
+from realtask.analysis.design.cells import DESIGN, STAGE
 from realtask.analysis.design.outline import ArmOutline, Outline, People, Rating
+from realtask.analysis.design.people.conditions import (
+    conditions_of,
+    designs_of,
+    error_shares,
+    split_name,
+)
 from realtask.analysis.design.people.model import RIGHT, WRONG, Floats
-from realtask.analysis.design.people.schedule import asked_on, designs_of, error_chances, split_name
 from realtask.analysis.errors import InputError
 
 NULL = "null"
+REST = "*"  # Stands for every condition that no other key names.
 LONGEST_MS = 3_600_000
 USUAL = {"accuracy": 0.68, "first_accuracy": 0.6, "rt_ms": 7000.0}
 USUAL_RATING = 0.62  # Of the way from the bad end of the scale to the good end.
@@ -21,7 +28,7 @@ USUAL_ITEM_BY_DESIGN_SD = 0.44
 def find_population(outline: Outline, name: str) -> People:
     if name == NULL:
         people = outline.people.get(NULL, People())
-        if people.means or people.sd or people.difference_sd or people.choices:
+        if people.means or people.sd or people.difference_sd or people.choices or people.slopes:
             raise InputError(
                 "[people.null] has no effects, so it may set only failed_checks and "
                 "item_by_design_sd. Give this population another name."
@@ -72,15 +79,23 @@ def check_names(outline: Outline, people: People, population: str) -> None:
         require_known(by_arm, arms, "arm", f"people.{population}.{key}")
         for name, values in by_arm.items():
             arm, where = arms[name], f"people.{population}.{key}.{name}"
+            if key == "slopes":
+                require_known(
+                    values, (rating.measure for rating in arm.ratings), "covariate", where
+                )
+                values = {measure: v for own in values.values() for measure, v in own.items()}
             if key == "choices":
                 require_known(values, (choice.measure for choice in arm.choices), "choice", where)
             else:
                 known = list(dict.fromkeys([*measures_of(arm), *(r.measure for r in arm.ratings)]))
                 require_known((split_name(n, known)[0] for n in values), known, "measure", where)
             for measure, value in values.items():
-                if isinstance(value, dict):
+                if isinstance(value, dict) and key == "choices":
                     require_known(value, designs_of(arm), "design", f"{where}.{measure}")
-                elif key != "means" and not value > 0:
+                elif isinstance(value, dict):
+                    for text in value:
+                        _check_levels(text, arm, f"{where}.{measure}")
+                elif key not in ("means", "slopes") and not value > 0:
                     raise InputError(f"{where}.{measure} must be above 0.")
                 if not np.isfinite(
                     list(value.values()) if isinstance(value, dict) else value
@@ -88,33 +103,68 @@ def check_names(outline: Outline, people: People, population: str) -> None:
                     raise InputError(f"{where}.{measure} must be a finite number.")
 
 
-def by_design(value: float | dict[str, float], designs: list[str]) -> Floats:
-    if isinstance(value, dict):
-        return np.array([value.get(design, fmean(value.values())) for design in designs])
-    return np.full(max(len(designs), 1), value, float)
+def _named(text: str) -> dict[str, str]:
+    """`timing=late, stage=after` as levels by factor. A name alone is a design."""
+    pairs = (part.rpartition("=") for part in text.split(",") if text != REST)
+    return {name.strip() or DESIGN: level.strip() for name, _, level in pairs}
 
 
-def error_share(outline: Outline, arm: ArmOutline, measure: str) -> float:
-    return float(error_chances(outline)[asked_on(outline, arm, measure)].mean())
+def _check_levels(text: str, arm: ArmOutline, where: str) -> None:
+    known = {DESIGN: designs_of(arm)} | {factor.name: factor.levels for factor in arm.factors}
+    known[STAGE] = [stage.name for stage in arm.stages if stage.scored and stage.name]
+    named = _named(text)
+    require_known(named, known, "factor", where)
+    for name, level in named.items():
+        require_known([level], known[name], name, where)
+    if not any(named.items() <= {**c.levels, STAGE: c.stage}.items() for c in conditions_of(arm)):
+        raise InputError(f"{where}: no trial has {text!r}. Remove it.")
+
+
+def by_condition(
+    outline: Outline, arm: ArmOutline, value: float | dict[str, float], rest: float | None = None
+) -> Floats:
+    """The key that names the most wins; equals are averaged. With no key, `rest` or the average.
+
+    A pre-test comes before people's groups differ, so a group's key reaches it only by naming it.
+    """
+    conditions, pre_test = conditions_of(arm), outline.pre_test
+    if not isinstance(value, dict) or not value:
+        return np.full(len(conditions), np.nan if value == {} else value, float)
+    groups = {factor.name for factor in arm.factors if factor.vary == "people"}
+    keys, found = [(_named(text), mean) for text, mean in value.items()], []
+    for condition in conditions:
+        own = {**condition.levels, STAGE: condition.stage}
+        fitting = [
+            (len(named), mean)
+            for named, mean in keys
+            if named.items() <= own.items()
+            and (condition.stage != pre_test or STAGE in named or not groups & named.keys())
+        ]
+        best = [mean for size, mean in fitting if size == max(fitting)[0]]
+        found.append(fmean(best or (value.values() if rest is None else [rest])))
+    return np.array(found)
 
 
 def stated_means(outline: Outline, people: People, arm: ArmOutline, measure: str) -> Floats:
-    """[design, AI wrong or right], NaN where nothing is stated. A scale's mean holds for its items.
+    """[condition, AI wrong or right], NaN where nothing is stated. A scale's mean holds for its items.
 
     Any two of the overall, right and wrong means give the third. An overall one alone is both.
     """
-    given, designs = people.means.get(arm.name, {}), designs_of(arm)
-    errs = error_share(outline, arm, measure)
-    means = np.full((max(len(designs), 1), 2), np.nan)
+    given, errs = people.means.get(arm.name, {}), error_shares(outline, arm, measure)
+    errs = np.where((errs > 0) & (errs < 1), errs, np.nan)
+    means = np.full((len(errs), 2), np.nan)
     for name in [measure, *(scale.measure for scale in arm.ratings if measure in scale.items)]:
         overall, wrong, right = (
-            by_design(np.nan if given.get(key, {}) == {} else given[key], designs)
+            by_condition(outline, arm, given.get(key, {}))
             for key in (name, f"{name}_ai_wrong", f"{name}_ai_right")
         )
         found = np.column_stack([wrong, right])
-        if 0 < errs < 1:
-            implied = (overall - (1 - errs) * right) / errs, (overall - errs * wrong) / (1 - errs)
-            found = filled(found, np.column_stack(implied))
+        if arm.conditions:  # What is said of the AI's right and wrong trials needs an AI.
+            found[[not condition.has_ai for condition in arm.conditions]] = np.nan
+        implied = (overall - (1 - errs) * right) / errs, (overall - errs * wrong) / (1 - errs)
+        found = np.where(
+            np.isnan(found).all(axis=1)[:, None], found, filled(found, np.column_stack(implied))
+        )
         means = filled(means, filled(found, overall[:, None]))
     return means
 
@@ -135,14 +185,20 @@ def cell_means(outline: Outline, people: People, arm: ArmOutline, measure: str) 
             f"on some trials, outside {rating.low} to {rating.high}. Correct them."
         )
     for arms in ([other for other in outline.arms if other.task == arm.task], outline.arms):
-        elsewhere = np.array([stated_means(outline, people, a, measure).mean(axis=0) for a in arms])
-        means = filled(means, np.ma.masked_invalid(elsewhere).mean(axis=0).filled(np.nan))
+        elsewhere = np.array([_average(stated_means(outline, people, a, measure)) for a in arms])
+        means = filled(means, _average(elsewhere))
     place = USUAL_RATING if rating.higher_is_better is not False else 1 - USUAL_RATING
     means = filled(means, USUAL.get(measure, rating.low + place * (rating.high - rating.low)))
-    if arm.assistance == "none":
-        errs = error_share(outline, arm, measure)
-        means[:] = (errs * means[:, WRONG] + (1 - errs) * means[:, RIGHT])[:, None]
+    errs, alone = (
+        error_shares(outline, arm, measure).mean(),
+        [not c.has_ai for c in conditions_of(arm)],
+    )
+    means[alone] = (errs * means[alone, WRONG] + (1 - errs) * means[alone, RIGHT])[:, None]
     return means
+
+
+def _average(means: Floats) -> Floats:
+    return np.asarray(np.ma.masked_invalid(means).mean(axis=0).filled(np.nan))
 
 
 def choice_shares(people: People, arm: ArmOutline, measure: str) -> Floats:

@@ -1,30 +1,90 @@
-"""A simulated person of an advice study, as its steps see them."""
+"""The simulated people of an advice study, and the trials that they are given."""
 
-from realtask.analysis.design.outline import Outline
-from realtask.analysis.design.people import Pools, play
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from realtask.analysis.design.scheduler import Scheduled
+from realtask.harness.engine.allocation import Cell
 from realtask.harness.engine.streams import stream
 from realtask.harness.engine.timeline import Timeline
+from realtask.harness.protocols.advice.conditions import DESIGN, ArmPlan
+from realtask.harness.protocols.advice.materials import Material
+from realtask.harness.protocols.advice.schedule import Trial as Planned
 from realtask.harness.steps.simulated import SimulatedPerson
 from realtask.harness.steps.trial import Trial
 
+if TYPE_CHECKING:
+    from realtask.analysis.design.people import Person
 
-class Advisee(SimulatedPerson):
+
+class Schedules:
+    """The study's scheduler, as the analysis calls it."""
+
     def __init__(
         self,
-        outline: Outline,
-        arm: str,
-        timeline: Timeline,
-        people: str,
-        seed: int,
-        number: int,
-        pools: Pools,
+        items: Sequence[Material],
+        plans: Mapping[str, ArmPlan],
+        variants: Mapping[str, Collection[str]],
+        schedule: Callable[[Cell, str], tuple[list[str], list[Planned]]],
     ) -> None:
+        self._items, self._plans, self._variants, self._schedule = items, plans, variants, schedule
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        ids = sorted(item.id for item in self._items if not item.practice)
+        return {name: number for number, name in enumerate(ids)}
+
+    @cached_property
+    def kinds(self) -> list[Hashable]:
+        items = {item.id: item for item in self._items}
+        balanced = not any(plan.config.task.number for plan in self._plans.values())
+        return [
+            (balanced and item.truth, not item.right, not item.wrong, *sorted(item.tags.items()))
+            for item in map(items.__getitem__, self.numbers)
+        ]
+
+    def variants(self, arm: str) -> int:
+        return len(self._variants[arm])
+
+    def trials(self, arm: str, variant: int, seed: str) -> list[Scheduled]:
+        cell = Cell(arm, list(self._variants[arm])[variant])
+        stages = self._plans[arm].stages
+        fixed = {
+            n for n, stage in stages.items() if stage.order == "fixed" and not stage.same_items_as
+        }
+        return [
+            Scheduled(
+                t.stage,
+                t.part,
+                t.levels or {},
+                self.numbers[t.item.id],
+                not t.is_error,
+                t.stage in fixed,
+            )
+            for t in self._schedule(cell, seed)[1]
+            if t.position
+        ]
+
+    def met_in(self, timeline: Timeline) -> list[Scheduled]:
         scored = [s.record for s in timeline if type(s.record) is Trial and s.record.position]
-        designs, ai_right, items = (
-            [getattr(t, key) for t in scored] for key in ("design", "ai_right", "item")
-        )
-        self._drawn = play(outline, people, arm, designs, ai_right, items, seed, number, pools)
-        super().__init__(stream(seed, "answers", number), self._drawn.attentive)
+        starts = {trial.stage: trial.block or 0 for trial in reversed(scored)}
+        return [
+            Scheduled(
+                t.stage,
+                (t.block or 0) - starts[t.stage],
+                {**t.factors, DESIGN: t.design} if t.design else t.factors,
+                self.numbers[t.item],
+                t.ai_right,
+            )
+            for t in scored
+        ]
+
+
+class Advisee(SimulatedPerson):
+    def __init__(self, drawn: "Person", seed: int, number: int) -> None:
+        self._drawn = drawn
+        super().__init__(stream(seed, "answers", number), drawn.attentive)
 
     def is_right(self, position: int | None, before_advice: bool) -> bool:
         drawn = self._drawn

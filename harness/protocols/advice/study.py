@@ -22,6 +22,7 @@ from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.materials import Material
 from realtask.harness.protocols.advice.measures import asked_in, question_cautions
 from realtask.harness.protocols.advice.outline import advice_outline
+from realtask.harness.protocols.advice.people import Advisee, Schedules
 from realtask.harness.protocols.advice.schedule import Trial, schedule
 from realtask.harness.protocols.advice.timeline import AdviceTimeline
 from realtask.harness.study.asked import Asked
@@ -66,7 +67,14 @@ class AdviceStudy(Study):
     @cached_property
     def _outline(self) -> Outline:
         scored = len(self.items) - len(self.bank.practice)
-        return advice_outline(self.config, self.forms, scored, self.real_ai, self.hash)
+        outline = advice_outline(
+            self.config, self.forms, scored, self.real_ai, self.hash, self.bank
+        )
+        return outline.scheduled_by(self._schedules)
+
+    @cached_property
+    def _schedules(self) -> Schedules:
+        return Schedules(self.items, self.plans, self.assignments, self.schedule)
 
     def outline(self) -> Outline:
         return self._outline
@@ -110,14 +118,10 @@ class AdviceStudy(Study):
         return tables_from(answers, log.events, COLUMNS) | think_aloud_tables(log, answers)
 
     def simulated(self, cell: Cell, timeline: Timeline, people: str, seed: int, number: int) -> Any:
-        from realtask.harness.protocols.advice.people import Advisee
+        from realtask.analysis.design.people import play  # Serving needs no scipy.
 
-        return Advisee(self.outline(), cell.arm, timeline, people, seed, number, self._pools)
-
-    @cached_property
-    def _pools(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        scored = [item for item in self.items if not item.practice]
-        return tuple(i.id for i in scored if i.wrong), tuple(i.id for i in scored if i.right)
+        met = self._schedules.met_in(timeline)
+        return Advisee(play(self.outline(), people, cell.arm, met, seed, number), seed, number)
 
     def blocks(self) -> Iterator[AnyBlock]:
         """Every item and explanation."""
