@@ -7,8 +7,9 @@ import pandas as pd
 
 from realtask.analysis.design.outline import Outline
 from realtask.analysis.design.people import build_model
+from realtask.analysis.design.people.stock import bank_size
 from realtask.analysis.design.tests import CHOICE
-from realtask.analysis.power.studies import Cohort, answered_in, arm_sizes, bank_size, draw_studies
+from realtask.analysis.power.studies import Cohort, answered_in, arm_sizes, draw_studies
 from realtask.analysis.power.values import OF_ANSWERS
 from realtask.analysis.tables import Tables
 
@@ -38,7 +39,10 @@ def tables_of(outline: Outline, cohorts: Sequence[Cohort], study: int) -> Tables
 
 
 def _columns(outline: Outline, cohort: Cohort, study: int) -> Iterator[tuple[str, dict]]:
-    arm, kept, designs = cohort.arm, cohort.kept[study], _text(cohort.design)
+    arm, kept = cohort.arm, cohort.kept[study]
+    designs = _text(
+        [cohort.conditions[at].levels.get("design") for at in cohort.condition[:, 0, 0]]
+    )
     ids = _text([f"{arm.name}-{cohort.turn}-{i}" for i in range(len(kept))])
     excluded = np.where(kept, "", "failed attention checks")
     people = {"participant": ids, "status": "finished", "excluded": excluded, "simulated": True}

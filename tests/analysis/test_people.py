@@ -1,9 +1,7 @@
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 import pytest
-from scipy import stats
 from scipy.special import logit
 
 from realtask.analysis.design.cells import DESIGN, Cell
@@ -11,17 +9,17 @@ from realtask.analysis.design.measures import split_name
 from realtask.analysis.design.outline import Choice, People
 from realtask.analysis.design.people import build_model, check_people, play
 from realtask.analysis.design.people.calibrate import centred
-from realtask.analysis.design.people.conditions import deal, designs_of
+from realtask.analysis.design.people.conditions import designs_of
 from realtask.analysis.design.people.model import BLOCK, ITEM, PERSON
 from realtask.analysis.errors import InputError
 from realtask.analysis.power.batch import Batch
 from realtask.analysis.power.studies import draw_studies
-from support.outlines import arm, pair, paper_outline, rating
+from support.outlines import arm, met, pair, paper_outline, rating
 
 OUTLINE = paper_outline()
 DESIGNS = ["inductive"] * 12 + ["deductive"] * 12
 AI_RIGHT = [position not in OUTLINE.error_positions for position in range(1, 25)]
-ITEMS = [f"plate {number}" for number in range(24)]
+ITEMS = range(24)
 
 
 def scores(outline, population, arm_name, *names, people=30_000):
@@ -58,7 +56,7 @@ def test_the_population_has_the_papers_means_and_about_its_noise(arm_name, measu
 def test_people_played_one_at_a_time_are_the_same_population():
     rng = np.random.default_rng(0)
     people = [
-        play(OUTLINE, "paper", "actual", DESIGNS, AI_RIGHT, rng.permutation(ITEMS).tolist(), 5, i)
+        play(OUTLINE, "paper", "actual", met(DESIGNS, AI_RIGHT, rng.permutation(ITEMS)), 5, i)
         for i in range(3000)
     ]
     wrong = np.array([person.correct for person in people])[:, ~np.array(AI_RIGHT)]
@@ -74,7 +72,9 @@ def test_people_played_one_at_a_time_are_the_same_population():
 def test_an_item_is_as_easy_for_everyone():
     def by_item(first):
         numbers = range(first, first + 300)
-        people = [play(OUTLINE, "null", "actual", DESIGNS, AI_RIGHT, ITEMS, 5, i) for i in numbers]
+        people = [
+            play(OUTLINE, "null", "actual", met(DESIGNS, AI_RIGHT, ITEMS), 5, i) for i in numbers
+        ]
         return np.mean([person.correct for person in people], axis=0)
 
     assert np.corrcoef(by_item(0), by_item(300))[0, 1] > 0.8
@@ -83,8 +83,10 @@ def test_an_item_is_as_easy_for_everyone():
 @pytest.mark.parametrize(("population", "arm_name"), [("null", "actual"), ("paper", "no_ai")])
 def test_conditions_change_nothing_without_effects_or_without_an_ai(population, arm_name):
     for person in range(20):
-        one = play(OUTLINE, population, arm_name, DESIGNS, AI_RIGHT, ITEMS, 1, person)
-        other = play(OUTLINE, population, arm_name, DESIGNS[::-1], [False] * 24, ITEMS, 1, person)
+        one = play(OUTLINE, population, arm_name, met(DESIGNS, AI_RIGHT, ITEMS), 1, person)
+        other = play(
+            OUTLINE, population, arm_name, met(DESIGNS[::-1], [False] * 24, ITEMS), 1, person
+        )
         assert (one.correct, one.ratings, one.rt_ms) == (other.correct, other.ratings, other.rt_ms)
 
 
@@ -121,7 +123,7 @@ def test_designs_suit_items_by_the_stated_log_odds_and_keep_their_means(stated, 
     spread[[PERSON, BLOCK, ITEM]] = 0  # As in a mixed model, the odds are those of one person.
     models = {"a": centred(replace(model, spread=spread), [0])}
     cohorts = draw_studies(outline, models, ["accuracy"], {"a": 10_000}, 1, [0]).these
-    cell = np.array([2 * c.item[:, 0].T + (np.array(c.design) == "inductive") for c in cohorts])
+    cell = np.array([2 * c.item[:, 0].T + c.condition[:, 0].T for c in cohorts])
     right = np.array([c.answers["accuracy"].value[:, 0].T for c in cohorts])
     odds = logit(np.bincount(cell.ravel(), right.ravel()) / np.bincount(cell.ravel()))
     assert odds.std() == pytest.approx(np.hypot(expected, (500 * 0.7 * 0.3) ** -0.5), rel=0.1)
@@ -131,15 +133,15 @@ def test_designs_suit_items_by_the_stated_log_odds_and_keep_their_means(stated, 
 
 
 def test_people_played_one_at_a_time_meet_the_same_suited_items():
-    outline = paper_outline(people={"mine": People(item_by_design_sd=1)})
-    bank = (*ITEMS, *(f"other {number}" for number in range(6)))
+    outline = paper_outline(people={"mine": People(item_by_design_sd=1)}, items=30)
+    bank = range(30)
 
     def by_item(design, first):
         found = np.full((200, len(bank)), np.nan)
         for person, row in enumerate(found, first):
             hand = np.random.default_rng(person).permutation(len(bank))[:24]
-            plan = [design] * 24, AI_RIGHT, [bank[at] for at in hand]
-            row[hand] = play(outline, "mine", "actual", *plan, 5, person, (bank, bank)).correct
+            plan = met([design] * 24, AI_RIGHT, hand)
+            row[hand] = play(outline, "mine", "actual", plan, 5, person).correct
         return np.nanmean(found, axis=0)
 
     gaps = [by_item("inductive", first) - by_item("deductive", first) for first in (0, 200)]
@@ -167,7 +169,7 @@ def test_a_scales_items_correlate_and_average_to_its_mean():
     )
     assert load.mean() == pytest.approx(80, abs=0.5)
     assert np.corrcoef(a, b)[0, 1] > np.corrcoef(a, other)[0, 1] + 0.2
-    rated = play(outline, "mine", "only", DESIGNS, AI_RIGHT, ITEMS, 0, 0).ratings
+    rated = play(outline, "mine", "only", met(DESIGNS, AI_RIGHT, ITEMS), 0, 0).ratings
     assert rated["load"][0] == (rated["a"][0] + rated["b"][0]) / 2
 
 
@@ -204,12 +206,4 @@ def test_a_mistake_in_a_population_is_named(stated, message):
 
 def test_an_unknown_population_lists_the_known_ones():
     with pytest.raises(InputError, match="paper, null"):
-        play(OUTLINE, "papr", "actual", DESIGNS, AI_RIGHT, ITEMS, 0, 0)
-
-
-@pytest.mark.parametrize("items", [5, 12], ids=["shuffled", "drawn"])
-def test_people_get_any_hand_with_equal_chance(items):
-    hands = deal(np.random.default_rng(0), items, 30_000, 3)
-    seen, counts = np.unique(hands, axis=0, return_counts=True)
-    assert list(map(tuple, seen)) == list(permutations(range(items), 3))
-    assert stats.chisquare(counts).pvalue > 0.001
+        play(OUTLINE, "papr", "actual", met(DESIGNS, AI_RIGHT, ITEMS), 0, 0)

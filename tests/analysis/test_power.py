@@ -24,7 +24,7 @@ from realtask.analysis.power.studies import arm_sizes
 from realtask.analysis.power.table import needs_of_items, table_lines
 from realtask.analysis.tables import Tables
 from support.manual import block_with, commands_in, run
-from support.outlines import BOTH_ORDERS, PAPER, arm, pair, paper_outline, rating
+from support.outlines import BOTH_ORDERS, PAPER, arm, met, pair, paper_outline, rating
 
 ERRORS = "scope == 'actual' and measure == 'accuracy_ai_wrong'"
 SMALL_CURVE = ("--studies", 30, "--up-to", 96)
@@ -172,7 +172,7 @@ def pilot_tables(outline, people):
     for number in range(people):
         designs = np.repeat(BOTH_ORDERS[number % 2], 12).tolist()
         items = rng.permutation(24).astype(str).tolist()
-        person = play(outline, "mine", "actual", designs, ai_right, items, 0, number)
+        person = play(outline, "mine", "actual", met(designs, ai_right, items), 0, number)
         for t, design in enumerate(designs):
             where = {"participant": number, "design": design, "position": t + 1}
             trials.append(

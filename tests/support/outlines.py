@@ -1,6 +1,17 @@
 """The design of Buçinca et al. (IUI 2020) as an outline, with the paper's means."""
 
+from types import SimpleNamespace
+
+from pydantic import TypeAdapter
+
 from realtask.analysis.design.outline import ArmOutline, Choice, Outline, People, Rating
+from realtask.analysis.design.scheduler import Scheduled
+from realtask.harness.protocols.advice.assignment import Assignment
+from realtask.harness.protocols.advice.bank import Bank
+from realtask.harness.protocols.advice.conditions import plans_of
+from realtask.harness.protocols.advice.config import AdviceConfig
+from realtask.harness.protocols.advice.materials import Material
+from realtask.harness.protocols.advice.schedule import schedule
 
 BOTH_ORDERS = [["inductive", "deductive"], ["deductive", "inductive"]]
 
@@ -83,4 +94,48 @@ def paper_outline(**changes):
         "exclusion_rules": ["failed 1 or more attention checks"],
         "people": {"paper": PAPER},
     }
-    return Outline(**settings | changes)
+    outline = Outline(**settings | changes)
+    return outline.scheduled_by(scheduler_for(outline))
+
+
+def scheduler_for(outline):
+    """The real scheduler, on a made-up bank and with the outline's own orders."""
+    size, share = outline.trials_per_block, sum(outline.errors_per_block) / 24
+    ai = (
+        {"errors_at": outline.error_positions}
+        if outline.error_positions
+        else {"accuracy": 1 - share}
+    )
+    task = {
+        "question": "?",
+        "options": ["no", "yes"],
+        "blocks": outline.blocks,
+        "trials_per_block": size,
+    }
+    arms = {each.name: {"designs": each.designs} for each in outline.arms}
+    fields = AdviceConfig.model_fields
+    parts = {"ai": ai, "task": task, "arms": arms}
+    config = AdviceConfig.model_construct(
+        **{k: TypeAdapter(fields[k].annotation).validate_python(v) for k, v in parts.items()}
+    )
+    count = max(outline.items, outline.blocks * size)
+    errs = [number < round(count * share) for number in range(count)]
+    kinds = [(outline.simulated_ai or not err, outline.simulated_ai or err) for err in errs]
+    bank = Bank([Material(str(n), "", False, (), "", *kind) for n, kind in enumerate(kinds)])
+    plans, orders = plans_of(config), {each.name: each.orders for each in outline.arms}
+
+    def trials(name, variant, seed):
+        levels = {"design": tuple(orders[name][variant])} if orders[name] else {}
+        met = schedule(plans[name], bank, Assignment(levels, ()), seed)
+        return [Scheduled("", t.part, t.levels, int(t.item.id), not t.is_error) for t in met]
+
+    return SimpleNamespace(kinds=kinds, variants=lambda name: len(orders[name]) or 1, trials=trials)
+
+
+def met(designs, ai_right, items):
+    """Two blocks of twelve trials."""
+    trials = enumerate(zip(designs, items, ai_right, strict=True))
+    return [
+        Scheduled("", at // 12, {"design": design}, int(item), right)
+        for at, (design, item, right) in trials
+    ]

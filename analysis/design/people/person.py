@@ -89,7 +89,9 @@ def play(
     ratings = dict(zip(model.measures[RESPONSE_TIME + 1 :], rated, strict=True))
     for scale, parts in model.scales.items():
         ratings[scale] = np.mean([ratings[part] for part in parts], axis=0).tolist()
-    by_block = np.array([model.designs.index(name) if name else -1 for name in blocks.values()])
+    by_block = np.array(
+        [model.designs.index(name) if name in model.designs else -1 for name in blocks.values()]
+    )
     chosen = draw_choices(rng, model, traits, by_block)
     choices = {name: model.designs[place.item()] for name, place in chosen.items()}
     attentive = rng.random() >= model.failed_checks

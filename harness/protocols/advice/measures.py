@@ -13,7 +13,6 @@ from realtask.harness.study.asking import Forms, scores
 from realtask.harness.study.wording import fill
 
 OPEN_RANGE = 100  # Stands in for a number's missing limit until people have answered.
-NUMBERS = ("number", "slider")
 
 
 def asked_in(config: AdviceConfig, forms: Forms) -> Iterator[Asked]:
@@ -169,13 +168,8 @@ def question_cautions(config: AdviceConfig) -> Iterator[str]:
                     'meets in turn. For that, ask it each "block".'
                 )
     for name, ask in config.questions.items():
-<<<<<<< HEAD
-        is_open = ask.is_number and not ask.role and _is_repeated(config, name)
-        if is_open and _of_question(config, name).higher_is_better is None:
-=======
-        is_open = ask.type in NUMBERS and not ask.role and name in repeated
+        is_open = ask.is_number and not ask.role and name in repeated
         if is_open and _of_question(config, name, repeated).higher_is_better is None:
->>>>>>> e51c906 (Plan, simulate and analyse stages and factors)
             yield (
                 f"questions.{name} is a number, so it is tested but stays out of the verdict. To "
                 'count it there, add role = "opinion".'

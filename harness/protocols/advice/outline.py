@@ -21,7 +21,7 @@ from realtask.harness.protocols.advice.conditions import (
     plans_of,
 )
 from realtask.harness.protocols.advice.config import AdviceConfig, Items
-from realtask.harness.protocols.advice.measures import NUMBERS, measures_in, ratings_of
+from realtask.harness.protocols.advice.measures import measures_in, ratings_of
 from realtask.harness.protocols.advice.occasions import occasions
 from realtask.harness.protocols.advice.stages import Stages
 from realtask.harness.protocols.advice.trial_screens import has_links
@@ -175,7 +175,5 @@ def _background(config: AdviceConfig, plans: Mapping[str, ArmPlan]) -> list[str]
     return [
         name
         for name, ask in config.questions.items()
-        if name in once
-        and ask.role != "opinion"
-        and (ask.type in NUMBERS or (ask.options and not ask.type))
+        if name in once and ask.role != "opinion" and (ask.is_category or ask.is_number)
     ]
