@@ -288,9 +288,10 @@ def _with_their_trials(
     shown = trials.assign(ai_right=Trials(trials, numeric).ai_right)
     ratings = ratings.assign(ai_right=_filled(ratings, shown, "ai_right", [at_trial]))
     # A rating after every fourth trial is of all four, so no one item stands behind it.
-    occasions = ratings.groupby(["measure", "task"]).position.transform("nunique")
-    by_task = trials.groupby("task").position.nunique()
-    is_of_trial = occasions >= by_task.reindex(ratings.task, fill_value=0).to_numpy()
+    group = ["task", "arm"]
+    occasions = ratings.groupby(["measure", *group], dropna=False).position.transform("nunique")
+    done = trials.groupby(group, dropna=False).position.nunique().rename("done").reset_index()
+    is_of_trial = occasions >= ratings[group].merge(done, how="left").done.fillna(0).to_numpy()
     if staged:
         rated = (r for arm in staged.arms for r in arm.ratings if r.each == "trial")
         is_of_trial = ratings.measure.isin([rating_name(rating.measure) for rating in rated])

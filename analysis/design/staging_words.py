@@ -39,14 +39,16 @@ def _of_arm(arm: ArmOutline) -> Iterator[str]:
         )
     for factor in arm.factors:
         if len(factor.levels) > 1:
-            text = f"The factor {factor.name} ({', '.join(factor.levels)}) varies {_VARIES[factor.vary]}"
+            levels = ", ".join(factor.levels)
+            text = f"The factor {factor.name} ({levels}) varies {_VARIES[factor.vary]}"
             is_partial = 1 < factor.meets < len(factor.levels)
             yield text + f", and each person meets {factor.meets} of its levels" * is_partial + "."
 
 
 def _kinds(conditions: Sequence[Condition]) -> str:
     kinds = (
-        f"{'counterfactual' if each.counterfactual else each.task} task with {_HELP[each.assistance]}"
+        f"{'counterfactual' if each.counterfactual else each.task} task"
+        + f" with {_HELP[each.assistance]}"
         + f", {each.timing.replace('_', ' ')}" * (each.timing != "at_once")
         for each in conditions
     )

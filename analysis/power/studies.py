@@ -36,7 +36,7 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """The people of one arm who have the same levels in the same order. Arrays end in [study, person]."""
+    """People of one arm with the same levels in one order. Arrays end in [study, person]."""
 
     arm: ArmOutline
     turn: int  # People fill an arm's variants in turn.

@@ -96,7 +96,7 @@ def design(outline: Outline) -> list[str]:
     if outline.is_staged:
         ai = "simulated" if outline.simulated_ai else "a model, with its own errors"
         return [
-            "People are assigned at random, in permuted blocks, to an arm and to levels and orders.",
+            "People are assigned at random, in permuted blocks, to an arm, levels and orders.",
             table(["Arm", "Weight"], ([arm.name, arm.weight] for arm in outline.arms)),
             *map(plain, in_words(outline)),
             f"The bank has {outline.items} items. Answers are {outline.answer_type}{options}. "

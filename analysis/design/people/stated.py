@@ -125,7 +125,7 @@ def by_condition(
 ) -> Floats:
     """The key that names the most wins; equals are averaged. With no key, `rest` or the average.
 
-    A pre-test comes before people's groups differ, so a group's key reaches it only by naming it.
+    A pre-test comes before groups differ, so a group's key reaches it only by naming it.
     """
     conditions, pre_test = conditions_of(arm), outline.pre_test
     if not isinstance(value, dict) or not value:
@@ -146,7 +146,7 @@ def by_condition(
 
 
 def stated_means(outline: Outline, people: People, arm: ArmOutline, measure: str) -> Floats:
-    """[condition, AI wrong or right], NaN where nothing is stated. A scale's mean holds for its items.
+    """[condition, AI wrong or right], NaN where not stated. A scale's mean holds for its items.
 
     Any two of the overall, right and wrong means give the third. An overall one alone is both.
     """
