@@ -23,6 +23,7 @@ FEATURES = {
     "s6": "Blood sugar",
 }
 CHANGEABLE = ["Body mass index", "Blood pressure", "HDL cholesterol"]
+ALTERED = ["Body mass index", "Blood pressure"]
 ANSWERS = ("slower", "faster")
 CREDIT = (
     "Patient data: Efron, Hastie, Johnstone and Tibshirani, “Least Angle Regression” "
@@ -57,6 +58,8 @@ def build(folder: Path) -> None:
                 "ai.weights": " | ".join(f"{n}: {w:.3f}" for n, w in weights.items()),
                 "ai.changes": _changes(patient, slopes, patients.std(), logit),
                 **_contrast(patient - scaler.mean_, weights * np.sign(logit)),
+                "difficulty": "easy" if np.sign(weights[CHANGEABLE]).nunique() == 1 else "hard",
+                **_altered(patients, number, slopes, logit),
             }
     sheet = pd.DataFrame.from_dict(rows, orient="index").sort_index()
     sheet.insert(2, "practice", sheet.index == (sheet.truth == sheet.ai).idxmax())
@@ -70,6 +73,22 @@ def _changes(patient: pd.Series, slopes: pd.Series, spread: pd.Series, logit: fl
     move = -logit * pull / (pull * slopes[CHANGEABLE]).sum()
     changed = patient[CHANGEABLE] + np.sign(move) * np.ceil(move.abs())
     return " | ".join(f"{name}: {value:.0f}" for name, value in changed.items())
+
+
+def _altered(
+    patients: pd.DataFrame, number: int, slopes: pd.Series, logit: float
+) -> dict[str, str]:
+    """Two measurements taken from another patient, so as to flip every second decision."""
+    others = patients[ALTERED].sample(frac=1, random_state=number)
+    moves = others - patients[ALTERED].iloc[number]
+    is_faster = logit + moves @ slopes[ALTERED] > 0
+    suits = (is_faster != (logit > 0)) == bool(number % 2)
+    other = suits[(moves != 0).all(axis=1)].idxmax()
+    was, typical = patients.iloc[number], patients.mean().round()
+    return {"changed.ai": ANSWERS[int(is_faster[other])]} | {
+        f"changed.feature.{n}": f"{v:.0f}, was {was[n]:.0f} (typical {typical[n]:.0f})"
+        for n, v in others.loc[other].items()
+    }
 
 
 def _contrast(above_typical: pd.Series, support: pd.Series) -> dict[str, str]:
