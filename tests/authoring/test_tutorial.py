@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pandas as pd
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
@@ -37,6 +38,10 @@ def test_from_an_empty_folder_to_a_report(tmp_path, new_person, monkeypatch):
     for language, code in re.findall(r"```(\w+)\n(.*?)```", TUTORIAL, re.DOTALL):
         if language == "python":
             (tmp_path / "designs.py").write_text(code, "utf-8")
+        elif language == "toml" and "[arms." in code:
+            rest, arms = re.subn(r"(?s)\[arms\..*?\n\n", "", study.read_text("utf-8"))
+            assert arms == 3
+            study.write_text(rest + code, "utf-8")
         elif language == "toml":
             old, new = re.search(r"change `(.+?)` to `(.+?)`", TUTORIAL).groups()
             study.write_text(study.read_text("utf-8").replace(old, new) + code, "utf-8")
@@ -48,3 +53,5 @@ def test_from_an_empty_folder_to_a_report(tmp_path, new_person, monkeypatch):
                 assert done.exit_code == 0, done.output
     report = (tmp_path / "report" / "report.html").read_text("utf-8")
     assert "clue" in report and "simulated" in report
+    results = pd.read_csv(tmp_path / "crossed-report" / "results.csv")
+    assert {"design", "forcing", "design x forcing"} <= set(results.effect)
