@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from realtask.conditions.ai import drawing_order
 from realtask.harness.protocols.advice.assignment import Assignment, assignments
 from realtask.harness.protocols.advice.bank import Bank
-from realtask.harness.protocols.advice.conditions import ArmPlan, Filter
+from realtask.harness.protocols.advice.conditions import ArmPlan, Filter, conditions_of
 from realtask.harness.protocols.advice.config import AdviceConfig
 from realtask.harness.protocols.advice.materials import designs_shown
 from realtask.harness.protocols.advice.schedule import Slot, is_drawn, schedule, slots_of
@@ -119,7 +119,8 @@ def cautions(config: AdviceConfig, plans: Plans, bank: Bank) -> Iterator[str]:
                 "Columns 'right.NAME' and 'wrong.NAME' give each decision its own evidence."
             )
     parts = {part for design in config.designs.values() for part in design.combine}
-    for name in sorted(config.designs.keys() - {name for _, name in shown} - parts):
+    used = {name for condition in conditions_of(plans) for name in condition.designs}
+    for name in sorted(config.designs.keys() - used - parts):
         yield f"No arm shows design '{name}', so it was not run on the items."
     stages = [stage for plan in plans.values() for stage in plan.stages.values()]
     asked = {name for arm in config.arms.values() for name in arm.ask}
