@@ -1,0 +1,71 @@
+"""Each published design can be finished in a browser, and its report finds what was planted."""
+
+import pandas as pd
+import pytest
+
+from realtask.harness.runs.recruitment import completion_code
+from support.manual import run
+from support.person import PHONE, Person
+from support.servers import Server, wait_until
+from support.studies import edited_study
+
+# The people to simulate, and the effects that they have.
+PLANTED = {
+    "adaptive-explanations": (60, {"design"}),
+    "cognitive-forcing": (90, {"forcing"}),
+    "cost-benefit": (100, {"explanation x difficulty", "explanation x reward"}),
+    "llm-answers": (60, {"explanation", "sources"}),
+    "simulatability": (72, {"design x stage"}),
+    "incidental-learning": (50, {"help x stage"}),
+}
+ANSWERS = {
+    "easy_praise": "Positive",
+    "easy_complaint": "Negative",
+    "what_earns": "A right answer",
+    "how_good": "Usually",
+    "training": "Yes",
+}
+
+
+class Reader(Person):
+    """Passes the quizzes, opens advice, moves sliders, and sits out waits on a fake clock."""
+
+    def choose(self, question):
+        if right := ANSWERS.get(question["name"]):
+            return next(option for option in question["options"] if option["label"] == right)
+        return super().choose(question)
+
+    def read(self):
+        def is_ready():
+            if self.page.is_visible("[data-wait]"):
+                self.page.clock.fast_forward(30_000)
+            return self.page.is_visible("#player[data-ready=true]")
+
+        wait_until(is_ready, 90)
+        return super().read()
+
+    def answer(self, screen=None):
+        screen = screen or self.read()
+        for control in ("[data-reveal]", "[type=range]", "[name=training][value=Yes]"):
+            if self.page.is_visible(control):
+                self.click(control)
+        return super().answer(screen)
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_the_report_recovers_the_planted_effect(name, tmp_path):
+    people, effects = PLANTED[name]
+    run("simulate", name, "--people", "planted", "-n", people, "--data", tmp_path / "data")
+    run("analyze", tmp_path / "data", "--out", tmp_path / "report")
+    results = pd.read_csv(tmp_path / "report" / "results.csv")
+    found = results.query("role == 'confirmatory' and p_adjusted < 0.05")
+    assert effects <= set(found.effect)
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_it_can_be_finished_in_a_browser(name, new_person, tmp_path):
+    page = new_person(**(PHONE if list(PLANTED).index(name) % 2 else {})).page
+    page.clock.install()
+    with Server(edited_study(tmp_path / "study", name), tmp_path / "data") as server:
+        ending = Reader(page).join(server.url).finish()
+        assert completion_code(server.run(), "finished") in ending["stage"]
