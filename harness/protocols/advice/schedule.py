@@ -102,7 +102,9 @@ def slots_of(plan: ArmPlan, bank: Bank, given: Assignment, seed: str) -> list[Sl
                 Slot(name, part, at, plan.condition(name, at), is_scored=plan.is_scored(name))
                 for at in ({**levels, **cell} for cell in plan.cells(name))
             ]
-            warm_up = zip(range(stage.practice), cycle(rng.sample(cells, len(cells))), strict=False)
+            # The sheet's practice items come first of all, and count towards that block's practice.
+            practice = stage.practice - (0 if slots else len(bank.practice))
+            warm_up = zip(range(practice), cycle(rng.sample(cells, len(cells))), strict=False)
             slots += [replace(cell, is_scored=False, is_warm_up=True) for _, cell in warm_up]
             before = sum(slot.is_scored for slot in slots)
             errors = [
