@@ -154,7 +154,7 @@ def _shown(config: AdviceConfig, item: Item, problems: RowProblems) -> tuple[Any
 
 
 def _changed(config: AdviceConfig, item: Item, problems: RowProblems) -> Changed | None:
-    """A cell that is left empty stays as it was."""
+    """A cell that is left empty stays as it was. Of the features, only new values are shown."""
     cells = {key: cell for key, cell in under("changed", item.columns).items() if cell}
     if not (item.changed_decision and cells.keys() - {"ai"}):
         problems.add(
@@ -163,9 +163,8 @@ def _changed(config: AdviceConfig, item: Item, problems: RowProblems) -> Changed
             "'changed.text', 'changed.image' or 'changed.feature.NAME'.",
         )
         return None
-    features = {
-        name: cells.get(f"feature.{name.lower()}", cell) for name, cell in item.features.items()
-    }
+    altered = under("feature", cells)
+    features = {name: altered[name.lower()] for name in item.features if name.lower() in altered}
     text, image = cells.get("text", item.text), cells.get("image", item.image)
     audio, video = cells.get("audio", item.audio), cells.get("video", item.video)
     other = replace(item, text=text, image=image, audio=audio, video=video, features=features)
