@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -111,3 +112,9 @@ def db(request):
     """The `--db` of a new run, on each database in turn."""
     is_sqlite = request.param == "sqlite"
     return None if is_sqlite else request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def no_logistic_check(monkeypatch):
+    """Spares a test the slowest check, which the report does without if it cannot be loaded."""
+    monkeypatch.setitem(sys.modules, "gpboost", None)

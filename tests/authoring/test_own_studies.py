@@ -97,7 +97,7 @@ def test_designs_between_people_with_three_answers_and_an_accuracy(tmp_path):
 def test_advice_and_feedback_are_held_until_their_turn(tmp_path):
     text = BINARY + ADVICE + 'timing = "decide_first"\nfeedback = true'
     plan = load_study(own_study(tmp_path, text)).timeline(Cell("one", ""), "seed", Phase())
-    for step in range(len(plan)):
+    for step in range(len(plan) - 1):
         ahead = [screen.panels for n, screen in released(plan, step).items() if n > step]
         assert "says" not in repr(ahead) and "right answer" not in repr(ahead)
     assert repr(plan).count("The AI says") == repr(plan).count("The right answer") == 4

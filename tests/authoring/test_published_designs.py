@@ -1,14 +1,16 @@
 """Each published design can be finished in a browser, and its report finds what was planted."""
 
-import pandas as pd
 import pytest
 
+from realtask.analysis import analyze
+from realtask.harness.export import run_tables
 from realtask.harness.runs.recruitment import completion_code
 from support.manual import run
 from support.person import PHONE, Person
 from support.servers import Server, wait_until
 from support.studies import edited_study
 
+pytestmark = pytest.mark.usefixtures("no_logistic_check")
 # The people to simulate, and the effects that they have.
 PLANTED = {
     "adaptive-explanations": (60, {"design"}),
@@ -56,9 +58,9 @@ class Reader(Person):
 def test_the_report_recovers_the_planted_effect(name, tmp_path):
     people, effects = PLANTED[name]
     run("simulate", name, "--people", "planted", "-n", people, "--data", tmp_path / "data")
-    run("analyze", tmp_path / "data", "--out", tmp_path / "report")
-    results = pd.read_csv(tmp_path / "report" / "results.csv")
+    results = analyze(run_tables(tmp_path / "data")).results
     found = results.query("role == 'confirmatory' and p_adjusted < 0.05")
+    found = found[found.generalises_to == "people and items"]
     assert effects <= set(found.effect)
 
 

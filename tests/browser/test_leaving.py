@@ -77,7 +77,7 @@ def test_a_withdrawal_made_offline_stops_everything_and_waits(german_server, new
     assert person.kept(record.id) == []
     asked, back = requests_of(context), Person(context.new_page())
     for tab in (person, other):
-        tab.page.close()
+        tab.page.goto("about:blank")  # Closing a tab can let its last request past the route.
     title(back.open(link)).to_have_text(PENDING)
     assert store.records_of(who) == [record]
     context.unroute("**/api/*")

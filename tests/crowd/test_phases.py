@@ -260,7 +260,9 @@ def test_answers_to_a_placeholder_never_count_even_once_its_task_is_restored(ses
     for phase, table in (("rank", "votes"), ("collect", "answers")):
         reach(sessions, phase)
         person = arrive(sessions, who(900)).person
-        label = tasks_of(sessions, person)[0]
+        sides = [getattr(s.record, "sides", ()) for s in unpack(sessions.store.timeline(person.id))]
+        # Some of their other votes must be left.
+        label = min(tasks_of(sessions, person), key=lambda task: sum(task in s for s in sides))
         phases.withhold(sessions.run, "live", label)
         assert "has been withdrawn" in repr(arrive(sessions, who(900)).screens)
         finish(sessions, person)

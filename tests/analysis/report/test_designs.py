@@ -11,6 +11,8 @@ from realtask.analysis.errors import InputError
 from support.advice_tables import THREE, Arm, made, row, words
 from support.planted import Drawn, Truth
 
+pytestmark = pytest.mark.usefixtures("no_logistic_check")
+
 
 def test_an_interaction_is_found_with_its_simple_effects_and_named_beside_the_verdict():
     report = analyze(Drawn(Truth(152, item_by_design=0.2, interaction=1.2), 0).tables())

@@ -14,6 +14,7 @@ from realtask.analysis.crowd.sections.importance import most_important
 from support.advice_tables import THREE, Arm, answers, made, row, words
 from support.planted import Drawn, Truth
 
+pytestmark = pytest.mark.usefixtures("no_logistic_check")
 A, B = {"a": 0.8, "b": 0.5}, {"a": 0.5, "b": 0.8}
 MISLED = {"reversed", "unsupported", "missed"}
 
