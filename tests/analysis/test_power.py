@@ -22,6 +22,7 @@ from realtask.analysis.power.assumed import assumed_lines, assumed_means, assump
 from realtask.analysis.power.pilot import with_pilot
 from realtask.analysis.power.studies import arm_sizes
 from realtask.analysis.power.table import needs_of_items, table_lines
+from realtask.harness.study.load import load_study
 from realtask.analysis.tables import Tables
 from support.manual import block_with, commands_in, run
 from support.outlines import BOTH_ORDERS, PAPER, arm, met, pair, paper_outline, rating
@@ -241,3 +242,12 @@ def test_the_benchmark_reaches_pingouins_p_values(monkeypatch):
     monkeypatch.syspath_prepend(folder := Path(__file__).parents[2] / "benchmarks")
     benchmark = runpy.run_path(str(folder / "power.py"))
     assert benchmark["measure"](2, 10, with_lme4=False)["largest_difference_in_p"] < 1e-9
+
+
+@pytest.mark.parametrize("name", ["nutrition", "diabetes"])
+def test_an_outline_read_from_a_file_has_the_studys_power(name):
+    outline = load_study(name).outline()
+    saved = type(outline).model_validate_json(outline.model_dump_json())
+    people = next(iter(outline.people))
+    ours, theirs = (power_at(each, people, [200], studies=200).power for each in (outline, saved))
+    assert (ours - theirs).abs().max() < 0.2

@@ -9,6 +9,7 @@ import numpy as np
 from realtask.analysis.design.outline import ArmOutline, Outline
 from realtask.analysis.design.people.conditions import conditions_of, place_among
 from realtask.analysis.design.people.model import Flags, Integers
+from realtask.analysis.design.people.saved import SavedSchedules
 from realtask.analysis.design.scheduler import Scheduled, Scheduler
 from realtask.analysis.errors import InputError
 
@@ -65,12 +66,12 @@ class ArmStock:
 
 
 def scheduler_of(outline: Outline) -> Scheduler:
-    if outline.scheduler is None:
+    if outline.scheduler is None and outline.is_staged:
         raise InputError(
-            "An outline that was read from a file cannot be simulated, since it lacks the items. "
-            "Give load_study(...).outline()."
+            "Stages and factors cannot be simulated from study.json, which lacks the items. "
+            "Give `realtask power` the study file."
         )
-    return outline.scheduler
+    return outline.scheduler or SavedSchedules(outline)
 
 
 def bank_size(outline: Outline) -> int:
