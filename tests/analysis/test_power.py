@@ -248,6 +248,6 @@ def test_the_benchmark_reaches_pingouins_p_values(monkeypatch):
 def test_an_outline_read_from_a_file_has_the_studys_power(name):
     outline = load_study(name).outline()
     saved = type(outline).model_validate_json(outline.model_dump_json())
-    people = next(iter(outline.people))
+    people = next(iter(outline.people), "null")
     ours, theirs = (power_at(each, people, [200], studies=200).power for each in (outline, saved))
     assert (ours - theirs).abs().max() < 0.2
