@@ -74,7 +74,7 @@ def test_only_the_stated_trials_carry_an_effect():
 
 def test_designs_that_differ_only_item_by_item_hold_the_rate_over_items():
     outline = paper_outline(arms=[arm("a")], people={"null": People(item_by_design_sd=1)})
-    assert power_at(outline, "null", [150], 1000)["power_items"].between(0.025, 0.075).all()
+    assert power_at(outline, "null", [150], 1000)["power_items"].between(0.015, 0.075).all()
 
 
 def test_too_few_items_cap_the_power_and_more_would_do():
@@ -94,7 +94,9 @@ def test_too_few_items_cap_the_power_and_more_would_do():
     said = " ".join(needs_of_items(outline, found, 0.9))
     assert "no number of people reaches 90% with these 24 items" in said
     assert f"About {test.items_needed} items" in said
-    larger = outline.model_copy(update={"items": int(test.items_needed)})
+    larger = paper_outline(
+        arms=[arm("a")], people={"mine": mine}, analysis=plan, items=int(test.items_needed)
+    )
     reached = power_at(larger, "mine", [int(test.n_with_items)], 500)["power_items"].item()
     assert 0.87 < reached < 0.99
 

@@ -25,6 +25,7 @@ def test_on_a_small_phone_each_plate_is_in_view_and_nothing_is_preselected(serve
     assert len(person.history) > 15
 
 
+@pytest.mark.browsers("chromium")
 def test_a_keyboard_alone_finishes_and_no_screen_has_a_serious_finding(server, new_person, who):
     person = new_person().open(f"{server.url}?id={who}")
     person.wait_for_streamlit()

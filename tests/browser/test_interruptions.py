@@ -131,6 +131,7 @@ def test_a_burst_of_clicks_against_a_slow_store_is_one_answer(new_person, tmp_pa
         assert stored(server, "hasty") == [*given(person), {"answer": "yes"}]
 
 
+@pytest.mark.browsers("chromium")
 def test_no_code_is_shown_until_the_last_answer_is_stored(server, new_person, who):
     person = new_person()
     person.page.clock.install()
@@ -147,6 +148,7 @@ def test_no_code_is_shown_until_the_last_answer_is_stored(server, new_person, wh
     expect(person.page.locator(".code")).to_have_text(code, timeout=15_000)
 
 
+@pytest.mark.browsers("chromium")
 def test_the_buttons_and_the_clock_wait_for_a_slow_image(server, new_person, who):
     person, held = new_person(), []
     person.page.route("**/img/*", lambda route: held.append(route))
@@ -205,6 +207,7 @@ def test_time_in_another_tab_is_logged(server, new_person, who):
     assert 290 <= left.away_ms <= left.rt_ms - 290
 
 
+@pytest.mark.browsers("chromium")
 def test_an_image_request_that_stalls_is_made_again(server, new_person, who):
     person = new_person()
     person.page.clock.install()

@@ -90,16 +90,16 @@ def test_people_marked_in_imported_tables_are_kept_apart():
 
 def test_no_test_pools_the_two():
     arms = [
-        arm(f"{assistance} {manner}", assistance=assistance, orders=orders, think_aloud=is_aloud)
+        arm(f"{assistance}_{manner}", assistance=assistance, orders=orders, think_aloud=is_aloud)
         for manner, is_aloud in (("aloud", True), ("silent", False))
         for assistance, orders in (("explanation", ORDERS), ("advice", []), ("none", []))
     ]
     for test in all_tests(Design.of(paper_outline(arms=arms, people={}))):
-        assert all(len({name.split()[1] for name in cell.arms}) == 1 for cell in test.cells)
+        assert all(len({name.split("_")[1] for name in cell.arms}) == 1 for cell in test.cells)
 
     alone = {"orders": ((None, None),), "ai": False}
     tables = made(
-        Arm("explanation silent", 5), Arm("none silent", 4, **alone), Arm("none aloud", 3, **alone)
+        Arm("explanation_silent", 5), Arm("none_silent", 4, **alone), Arm("none_aloud", 3, **alone)
     )
     report = analyze(replace(tables, outline=paper_outline(arms=arms, people={})))
-    assert row(report, scope="explanation silent", effect="team vs people without an AI").n == 9
+    assert row(report, scope="explanation_silent", effect="team vs people without an AI").n == 9
