@@ -22,8 +22,8 @@ from realtask.analysis.power.assumed import assumed_lines, assumed_means, assump
 from realtask.analysis.power.pilot import with_pilot
 from realtask.analysis.power.studies import arm_sizes
 from realtask.analysis.power.table import needs_of_items, table_lines
-from realtask.harness.study.load import load_study
 from realtask.analysis.tables import Tables
+from realtask.harness.study.load import load_study
 from support.manual import block_with, commands_in, run
 from support.outlines import BOTH_ORDERS, PAPER, arm, met, pair, paper_outline, rating
 
