@@ -107,7 +107,7 @@ def tidy_rows(sample: Sample, pre_test: str | None = None) -> Rows:
     )
     blocked: list[str] = []
     if tables.about.get("order_known", True) and len(trials):
-        trials, blocked = with_periods(trials, columns, staged and _in_blocks(staged))
+        trials, blocked = with_periods(trials, columns, _in_blocks(staged) if staged else None)
     elif tables.about.get("order_known", True) and len(ratings):
         ratings, blocked = with_periods(ratings, columns)
     columns |= {order_of(name): order_of(name) for name in blocked}

@@ -51,7 +51,7 @@ class Trials:
     def is_advised(self) -> Array:
         """Nobody can rely on a decision that they did not see."""
         if "assistance" not in self.rows:
-            return self.actual
+            return np.asarray(self.actual)
         return np.asarray(self.actual & ~self.rows.assistance.isin(["none", "explanation_only"]))
 
     @cached_property

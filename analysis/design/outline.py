@@ -265,8 +265,9 @@ class Outline(Strict):
             return self.analysis.pre_test
         found = set()
         for arm in self.arms:
-            first, *later = [stage for stage in arm.stages if stage.scored] or [None]
-            if first and later:
+            scored = [stage for stage in arm.stages if stage.scored]
+            if len(scored) > 1:
+                first, *later = scored
                 own = [each for each in arm.conditions if each.stage == first.name]
                 is_alone = all(each.assistance == "none" for each in own)
                 tasks = {each.task for each in arm.conditions if each.stage != first.name}

@@ -161,7 +161,7 @@ class Batch:
             counts = (state == ai_right) & is_met
         value = answers.value
         if base in OF_TRIALS and base != "accuracy":
-            counts = is_used[:, None, None] & ~np.isnan(value) & (counts is None or counts)
+            counts = np.reshape(is_used, (-1, 1, 1)) & ~np.isnan(value) & (counts is None or counts)
             value = _summarised(base, value, counts, state)
             counts &= ~np.isnan(value)
         periods = cohort.part[answers.trial] * any(name in self.blocked for name, _ in cell.within)

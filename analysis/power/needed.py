@@ -10,11 +10,11 @@ from scipy.special import ndtri
 
 from realtask.analysis.design.cells import Array
 from realtask.analysis.design.outline import Outline
+from realtask.analysis.design.people.stock import bank_size
 from realtask.analysis.errors import InputError
 from realtask.analysis.power.estimate import MAX_PEOPLE, POWERS, TEST, VERDICT, Power
 from realtask.analysis.power.projection import Projection
 from realtask.analysis.power.simulation import Simulation
-from realtask.analysis.power.studies import bank_size
 from realtask.analysis.stats.results import OVER_ITEMS
 from realtask.analysis.verdicts.answers import CANNOT_TELL, CONFOUNDED
 

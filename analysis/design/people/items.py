@@ -34,4 +34,4 @@ def draw_suits(
 def pool_means(effects: Floats, pools: Flags) -> Floats:
     """[AI wrong or right, condition, study]: means of [condition, study, item] over those met."""
     shares = (pools / np.maximum(pools.sum(axis=-1, keepdims=True), 1)).astype(np.float32)
-    return (effects @ shares[..., None])[..., 0]
+    return np.asarray((effects @ shares[..., None])[..., 0])

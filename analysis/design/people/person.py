@@ -55,7 +55,7 @@ class Bank:
 def cached_bank(key: OutlineKey, population: str, arm_name: str, seed: int) -> Bank:
     model = cached_model(key, population, arm_name)
     arm = next(arm for arm in key.outline.arms if arm.name == arm_name)
-    pools, suits = stock_of(key.outline, arm).pools, {}
+    pools, suits = stock_of(key.outline, arm).pools, dict[int, Floats]()
     items = pools.shape[-1]
     for row in np.flatnonzero(model.spread[SUITS].any(axis=1)).tolist():
         drawn = np.stack(

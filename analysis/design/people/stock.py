@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 
@@ -53,7 +54,7 @@ class Stock:
         start, size = place + (sizes.cumsum() - sizes)[kind], sizes[kind].astype(float)
         turn = (size.take(picked, axis=1) * rng.random(picked.shape)).astype(np.intp)
         condition, ai_right = (
-            each[:, :1, None] if (each == each[:, :1]).all() else each.take(picked, axis=1)
+            cast(Any, each[:, :1, None] if (each == each[:, :1]).all() else each.take(picked, 1))
             for each in (self.condition, self.ai_right)
         )
         return condition, twice.take(start.take(picked, axis=1) + turn), ai_right

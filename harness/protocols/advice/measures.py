@@ -125,8 +125,9 @@ def measures_in(plan: ArmPlan, forms: Forms, stage: str, condition: Condition) -
     absent += ["{ai}"] * (condition.assistance == "none" and condition.task == "actual")
     found: list[str] = []
     for name, when in plan.asked(stage).items():
-        asks = forms.get(name) or [plan.config.questions[name]]
-        is_absent = any(word in ask.prompt for word in absent for ask in asks)
+        prompts = [each.prompt for each in forms.get(name, ())]
+        prompts = prompts or [plan.config.questions[name].prompt]
+        is_absent = any(word in prompt for word in absent for prompt in prompts)
         if not is_absent and (when != "first_answer" or condition.timing == "decide_first"):
             found += scores(forms[name]) if name in forms else [name]
     return found
