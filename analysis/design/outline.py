@@ -267,7 +267,7 @@ class Outline(Strict):
         for arm in self.arms:
             scored = [stage for stage in arm.stages if stage.scored]
             if len(scored) > 1:
-                first, *later = scored
+                first = scored[0]
                 own = [each for each in arm.conditions if each.stage == first.name]
                 is_alone = all(each.assistance == "none" for each in own)
                 tasks = {each.task for each in arm.conditions if each.stage != first.name}
