@@ -17,6 +17,7 @@ from realtask.harness.protocols.advice.stages import (
     Timing,
     TrialSettings,
 )
+from realtask.harness.study.asking import Forms
 
 DESIGN = "design"  # The factor that an arm's `designs` make.
 ONLY_STAGE = ""  # The name of the trials of an arm that lists no stages.
@@ -87,6 +88,10 @@ class ArmPlan:
 
     def is_scored(self, stage: str) -> bool:
         return self.stages[stage].scored and self.stages[stage].task != "study"
+
+    @property
+    def scored_trials(self) -> int:
+        return sum(self.size(stage) for stage in self.trial_stages if self.is_scored(stage))
 
     @cached_property
     def _listed(self) -> dict[str, Factor]:
@@ -185,6 +190,14 @@ class ArmPlan:
         own = self.stages[stage].ask
         of_arm = {name: when for name, when in self.arm.ask.items() if when not in ("start", "end")}
         return of_arm | (own if isinstance(own, dict) else {})
+
+    def can_ask(self, name: str, forms: Forms, condition: Condition) -> bool:
+        """Nobody is asked about an AI, or its reasons, that their trial does not have."""
+        absent = ["{evidence}"] * (not condition.designs)
+        absent += ["{ai}"] * (condition.assistance == "none" and condition.task == "actual")
+        prompts = [each.prompt for each in forms.get(name, ())]
+        prompts = prompts or [self.config.questions[name].prompt]
+        return not any(word in prompt for word in absent for prompt in prompts)
 
     def _resolve(self, stage_name: str, levels: Levels) -> Condition:
         stage, arm = self.stages[stage_name], self.arm

@@ -120,15 +120,11 @@ def ratings_of(plan: ArmPlan, forms: Forms, is_staged: bool) -> list[Rating]:
 
 
 def measures_in(plan: ArmPlan, forms: Forms, stage: str, condition: Condition) -> list[str]:
-    """What is asked of a condition's trials. Nobody is asked about an AI or reasons they lack."""
-    absent = ["{evidence}"] * (not condition.designs)
-    absent += ["{ai}"] * (condition.assistance == "none" and condition.task == "actual")
+    """What is asked of a condition's trials."""
     found: list[str] = []
     for name, when in plan.asked(stage).items():
-        prompts = [each.prompt for each in forms.get(name, ())]
-        prompts = prompts or [plan.config.questions[name].prompt]
-        is_absent = any(word in prompt for word in absent for prompt in prompts)
-        if not is_absent and (when != "first_answer" or condition.timing == "decide_first"):
+        is_due = when != "first_answer" or condition.timing == "decide_first"
+        if plan.can_ask(name, forms, condition) and is_due:
             found += scores(forms[name]) if name in forms else [name]
     return found
 

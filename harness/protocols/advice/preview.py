@@ -14,14 +14,13 @@ def trial_versions(
     config, condition = plan.config, plan.condition(stage, levels)
     name = condition.ai_name or config.ai.name(0, 1 + bool(ais_differ_by(plan)))
     place = (None, None) if item.practice else (1, 1)
-    trials = sum(plan.size(each) for each in plan.trial_stages if plan.is_scored(each))
     versions = {
         title: list(
             trial_screens(
                 config,
                 Trial(item, is_error, condition, name, stage, levels, 0, *place),
                 plan.asked(stage),
-                trials,
+                plan.scored_trials,
             )
         )
         for title, is_error in (("The AI is right", False), ("The AI is wrong", True))

@@ -39,12 +39,8 @@ def config_problems(config: AdviceConfig) -> Iterator[Found]:
     yield from _think_aloud(config)
 
 
-def _trials(plan: ArmPlan) -> int:
-    return sum(plan.size(stage) for stage in plan.trial_stages if plan.is_scored(stage))
-
-
 def _ai(config: AdviceConfig, plans: Mapping[str, ArmPlan]) -> Iterator[Found]:
-    ai, trials = config.ai, max(map(_trials, plans.values()), default=inf)
+    ai, trials = config.ai, max((plan.scored_trials for plan in plans.values()), default=inf)
     if ai.errors_at is not None and ai.accuracy is not None:
         yield "ai", "errors_at and accuracy both say when the AI errs. Keep one."
     positions = ai.errors_at or []
@@ -115,8 +111,8 @@ def _asking(plan: ArmPlan) -> Iterator[Found]:
                 yield f"{key}.{name}", 'ask a questionnaire at the "start", "block" or "end".'
             elif cadence == "first_answer" and "decide_first" not in timings:
                 yield f"{key}.{name}", 'there is no first answer. Add timing = "decide_first".'
-            elif isinstance(cadence, int) and cadence > _trials(plan):
-                yield f"{key}.{name}", f"it would never be asked. Use {_trials(plan)} or less."
+            elif isinstance(cadence, int) and cadence > plan.scored_trials:
+                yield f"{key}.{name}", f"it would never be asked. Use {plan.scored_trials} or less."
             elif is_of_trial and name in config.questions and config.questions[name].only_if:
                 yield f"{key}.{name}", "a question with only_if cannot be asked on trials."
 

@@ -110,19 +110,11 @@ class AdviceTimeline:
         """Without questions about an AI, or its reasons, that this trial does not have."""
         if not (self.plan.arm.stages or self.config.factors):
             return asked
-        condition = trial.condition
-        absent = ["{evidence}"] * (not condition.designs)
-        absent += ["{ai}"] * (condition.assistance == "none" and condition.task == "actual")
         return {
             name: when
             for name, when in asked.items()
-            if not any(word in text for word in absent for text in self._prompts(name))
+            if self.plan.can_ask(name, self.forms, trial.condition)
         }
-
-    def _prompts(self, name: str) -> list[str]:
-        if name in self.forms:
-            return [statement.prompt for statement in self.forms[name]]
-        return [self.config.questions[name].prompt]
 
     def _of_stage(self, asked: dict[str, Cadence], when: str, trial: Trial) -> Iterator[Screen]:
         names = [name for name, cadence in self._of(trial, asked).items() if cadence == when]
